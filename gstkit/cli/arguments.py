@@ -1,0 +1,40 @@
+"""Flags and argument types that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+
+def whole_number(least: int, most: int | None = None) -> Callable[[str], int]:
+    """An argparse type for a whole number within limits."""
+
+    def parse(text: str) -> int:
+        limits = f"{least} or more" if most is None else f"from {least} to {most}"
+        refusal = argparse.ArgumentTypeError(f"expected a whole number, {limits}; got {text!r}")
+        try:
+            value = int(text)
+        except ValueError:
+            raise refusal from None
+        if value < least or (most is not None and value > most):
+            raise refusal
+        return value
+
+    return parse
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=Path("gst-bench"),
+        metavar="FOLDER",
+        help="the dataset folder (default: gst-bench)",
+    )
+
+
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="NAME", help="the config (default: the folder's first)")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")

@@ -1,0 +1,1 @@
+"""A world and a camera become colour, depth and instance ids. Knows nothing of questions."""

@@ -1,0 +1,1 @@
+"""Floor plans, furniture, free space and routes. Knows nothing of pixels."""

@@ -1,0 +1,36 @@
+"""Surfaces as plain data: triangles, and a description of what they are made of."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+Colour = tuple[int, int, int]  # sRGB, 0 to 255
+
+
+@dataclass(frozen=True)
+class Material:
+    """A finish. The renderer paints `pattern` in these colours; `variant` seeds its details."""
+
+    colour: Colour
+    pattern: str = "plain"
+    accent: Colour | None = None
+    repeat_m: float = 1.0  # The size of one repeat of the pattern, on a part without `uv`.
+    variant: int = 0
+    glow: float = 0.0  # 0 is lit by the room; 1 shows at full brightness whatever the light.
+    gloss: float = 0.0  # 0 is matt; 1 is polished.
+    image: bytes | None = field(default=None, repr=False)  # An imported PNG or JPEG, in place of the pattern.
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles of one material, counter-clockwise seen from outside. Back faces are not drawn.
+
+    Shading is smooth across shared vertices, so a crease has its vertices twice. `uv` counts repeats of the
+    pattern, with (0, 0) at its top left. Without it the pattern is projected along each face's main axis.
+    """
+
+    vertices: NDArray[np.float32]  # (n, 3)
+    faces: NDArray[np.int32]  # (m, 3)
+    material: Material
+    uv: NDArray[np.float32] | None = None  # (n, 2)
