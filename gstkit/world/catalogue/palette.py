@@ -1,0 +1,62 @@
+"""The materials that objects share. Few and reused, since each costs the renderer a texture."""
+
+from gstkit.world.mesh import Material
+
+WHITE = Material((240, 240, 236), gloss=0.2)
+PORCELAIN = Material((246, 247, 248), gloss=0.7)
+CREAM = Material((228, 218, 196))
+PALE = Material((200, 202, 205))
+GREY = Material((128, 131, 136))
+CHARCOAL = Material((62, 64, 68))
+BLACK = Material((28, 28, 31), gloss=0.3)
+RED = Material((196, 32, 30), gloss=0.4)
+ORANGE = Material((245, 110, 22))
+YELLOW = Material((240, 200, 50))
+GREEN = Material((52, 138, 76))
+BLUE = Material((40, 92, 178))
+BRIGHTS = (RED, ORANGE, YELLOW, GREEN, BLUE)
+
+STEEL = Material((196, 199, 204), "metal", (140, 144, 152), 0.7, gloss=0.6)
+CHROME = Material((172, 178, 186), gloss=0.9)
+BRASS = Material((200, 160, 72), gloss=0.7)
+METALS = (CHROME, BLACK, BRASS)
+GLASS = Material((178, 202, 212), "reflection", (120, 146, 160), gloss=0.9)
+DARK_GLASS = Material((44, 50, 60), "reflection", (14, 15, 18), gloss=0.9)
+LAMPLIGHT = Material((255, 244, 214), glow=1.0)
+
+PINE = Material((216, 182, 132), "wood", (180, 138, 90), 0.8, gloss=0.15)
+OAK = Material((178, 130, 80), "wood", (132, 88, 50), 0.8, gloss=0.15)
+CHERRY = Material((142, 80, 48), "wood", (96, 48, 28), 0.8, gloss=0.25)
+WALNUT = Material((100, 68, 46), "wood", (60, 38, 26), 0.8, gloss=0.25)
+WOODS = (PINE, OAK, CHERRY, WALNUT)
+DARK_WOODS = (CHERRY, WALNUT)
+CASEWORK = (*WOODS, WHITE)
+APPLIANCES = (WHITE, STEEL)
+
+LINEN = Material((242, 240, 234), "fabric", (214, 210, 202), 0.3)
+CLOTHS = tuple(
+    Material(colour, "fabric", repeat_m=0.3)
+    for colour in (
+        (132, 136, 142),
+        (66, 92, 140),
+        (200, 184, 158),
+        (78, 118, 96),
+        (164, 64, 56),
+        (208, 160, 64),
+        (60, 126, 138),
+        (128, 88, 122),
+        (190, 116, 80),
+    )
+)
+LEATHERS = tuple(Material(colour, gloss=0.35) for colour in ((132, 74, 42), (150, 36, 38), (52, 48, 48)))
+UPHOLSTERY = CLOTHS + LEATHERS
+GLAZES = tuple(
+    Material(colour, gloss=0.6)
+    for colour in ((52, 96, 160), (196, 108, 70), (70, 148, 146), (176, 48, 48), (222, 178, 72))
+)
+LEAVES = (Material((48, 112, 50), gloss=0.2), Material((84, 148, 62), gloss=0.2))
+
+CONTROLS = Material((46, 48, 52), "controls", (205, 208, 212))
+DARK_KEYS = Material((20, 20, 22), "keys", (84, 86, 92))
+PALE_KEYS = Material((52, 54, 58), "keys", (226, 226, 222))
+SCREEN = Material((40, 90, 180), "desktop", glow=0.85)

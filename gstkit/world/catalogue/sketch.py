@@ -1,0 +1,104 @@
+"""How an object is described: a function that adds shapes to a sketch, which then becomes a model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from gstkit.world.catalogue.shapes import Shape, joined
+from gstkit.world.mesh import Material, Part
+
+Mount = Literal["floor", "surface", "wall", "ceiling"]
+Top = tuple[float, float, float, float, float]
+T = TypeVar("T")
+
+PICTURE_VARIANTS = 1000  # Enough that a building seldom shows one picture twice.
+
+
+@dataclass(frozen=True)
+class Model:
+    """An object in its own frame: centred on the z axis, standing on z = 0, with its front towards -y."""
+
+    parts: tuple[Part, ...]
+    size: tuple[float, float, float]  # Width (x), depth (y) and height (z).
+    top: Top | None  # (x0, y0, x1, y1, z): the clear rectangle on which things may stand.
+
+
+class Sketch:
+    def __init__(self, rng: np.random.Generator, width_m: float | None) -> None:
+        self._rng = rng
+        self._asked_width = width_m
+        self._stretches = False
+        self._shapes: dict[tuple[Material, bool], list[Shape]] = defaultdict(list)
+        self._top: Top | None = None
+
+    def between(self, low: float, high: float) -> float:
+        return low + (high - low) * self._rng.random()
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[int(self._rng.random() * len(options))]
+
+    def chance(self, probability: float = 0.5) -> bool:
+        return self._rng.random() < probability
+
+    def variant(self) -> int:
+        return self.pick(range(PICTURE_VARIANTS))
+
+    def width(self, low: float, high: float, least: float | None = None) -> float:
+        """The width that was asked for, or a usual one. Below `least` (or `low`) the model is squeezed."""
+        self._stretches = True
+        usual = self.between(low, high)
+        return usual if self._asked_width is None else max(self._asked_width, least or low)
+
+    def add(self, material: Material, *shapes: Shape) -> None:
+        for shape in shapes:
+            self._shapes[material, shape.uv is None].append(shape)
+
+    def top(self, width: float, depth: float, z: float, y: float = 0) -> None:
+        self._top = (-width / 2, y - depth / 2, width / 2, y + depth / 2, z)
+
+    def model(self) -> Model:
+        merged = [(material, joined(shapes)) for (material, _), shapes in self._shapes.items()]
+        points = np.concatenate([shape.vertices[shape.faces.ravel()] for _, shape in merged])
+        low, high = points.min(axis=0), points.max(axis=0)
+        origin, scale = np.append((low + high)[:2] / 2, low[2]), np.ones(3)
+        if self._stretches and self._asked_width is not None:
+            scale[0] = self._asked_width / (high[0] - low[0])
+        parts = tuple(_part(shape, material, origin, scale) for material, shape in merged)
+        width, depth, height = ((high - low) * scale).tolist()
+        if self._top is None:
+            return Model(parts, (width, depth, height), None)
+        axes = [0, 1, 0, 1, 2]
+        x0, y0, x1, y1, z = ((self._top - origin[axes]) * scale[axes]).tolist()
+        return Model(parts, (width, depth, height), (x0, y0, x1, y1, z))
+
+
+def _part(shape: Shape, material: Material, origin: np.ndarray, scale: np.ndarray) -> Part:
+    used = np.bincount(shape.faces.ravel(), minlength=len(shape.vertices)) > 0
+    return Part(
+        ((shape.vertices[used] - origin) * scale).astype(np.float32),
+        np.ascontiguousarray((np.cumsum(used) - 1)[shape.faces], np.int32),
+        material,
+        None if shape.uv is None else shape.uv[used].astype(np.float32),
+    )
+
+
+@dataclass(frozen=True)
+class Design:
+    """A category, named after the function that draws it."""
+
+    mount: Mount
+    draw: Callable[[Sketch], None]
+
+    @property
+    def name(self) -> str:
+        return self.draw.__name__.replace("_", " ")
+
+
+on_floor = partial(Design, "floor")
+on_surface = partial(Design, "surface")
+on_wall = partial(Design, "wall")
+on_ceiling = partial(Design, "ceiling")
