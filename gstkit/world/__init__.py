@@ -1,1 +1,34 @@
 """Floor plans, furniture, free space and routes. Knows nothing of pixels."""
+
+from gstkit.world.floor import free_floor, room_at, rooms_between
+from gstkit.world.furnishing import furnish, make_world
+from gstkit.world.gltf_export import export_gltf
+from gstkit.world.gltf_import import import_gltf
+from gstkit.world.layout import make_plan, move_one_wall
+from gstkit.world.model import World
+from gstkit.world.plan import Plan, mirror_plan
+from gstkit.world.programmes import KINDS, area_range
+from gstkit.world.routes import FRAMES_A_SECOND, plan_clip, plan_route
+from gstkit.world.storage import load_world, save_world
+
+__all__ = [
+    "FRAMES_A_SECOND",
+    "KINDS",
+    "Plan",
+    "World",
+    "area_range",
+    "export_gltf",
+    "free_floor",
+    "furnish",
+    "import_gltf",
+    "load_world",
+    "make_plan",
+    "make_world",
+    "mirror_plan",
+    "move_one_wall",
+    "plan_clip",
+    "plan_route",
+    "room_at",
+    "rooms_between",
+    "save_world",
+]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from shapely import MultiPolygon, Polygon
 
 from gstkit.world.mesh import Part
@@ -15,6 +17,9 @@ CEILING_ID = 3
 TRIM_ID = 4  # Door frames, skirting boards and the like.
 WINDOW_ID = 5
 FIRST_ITEM_ID = 16
+
+LIT_BY_ONE_M2 = 12  # The floor that a light of colour (1, 1, 1) lights well.
+LATTICE_M = 2**-13  # About 0.12 mm. Vertices lie on multiples of it, which float32 holds exactly.
 
 Point = tuple[float, float]
 
@@ -67,7 +72,7 @@ class Light:
     radius_m: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class World:
     kind: str
     height_m: float
@@ -81,3 +86,8 @@ class World:
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         return self.walls.bounds
+
+
+def on_lattice(points: ArrayLike) -> NDArray[np.float32]:
+    """Rounded to the lattice. A corner reached by two sums is then one point, and saving loses nothing."""
+    return (np.rint(np.asarray(points, float) / LATTICE_M) * LATTICE_M).astype(np.float32)

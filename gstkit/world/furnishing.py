@@ -1,0 +1,170 @@
+"""From a plan to a world: finishes, furniture, landmarks, decoration and light."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+
+from gstkit.errors import InputError
+from gstkit.world.arrangements import REACH_M, Kit, single
+from gstkit.world.axes import wrap_deg
+from gstkit.world.catalogue import CATEGORIES
+from gstkit.world.finishes import choose_finishes
+from gstkit.world.layout import make_plan
+from gstkit.world.mesh import Part
+from gstkit.world.model import FIRST_ITEM_ID, LIT_BY_ONE_M2, Item, Light, World, on_lattice
+from gstkit.world.placing import carry_out
+from gstkit.world.plan import Plan, run_axis
+from gstkit.world.programmes import CORRIDOR, KINDS, PROGRAMMES, ROOM_TYPES, area_range
+from gstkit.world.recipes import CORRIDOR_EXTRAS, FREE_STANDING, HOSTS, LANDMARKS, RECIPES, Step
+from gstkit.world.shell import SILL_M, build_shell
+from gstkit.world.site import WALL_GAP_M, Piece, Site
+
+ESSENTIAL_STEPS = 3  # The first steps of a recipe have the pick of the room. Landmarks come next.
+LANDMARKS_DEALT = 20  # A few find no place, or have a look-alike, and a building should keep over eight.
+PICTURE_EVERY_M = 3.6  # Of wall. Often enough that few views are blank.
+LIGHT_EVERY_M = 3.6
+LIGHT_DROP_M = 0.5  # Below the ceiling, and so clear of its own fitting.
+
+
+def make_world(seed: int, kind: str | None = None, area_m2: float | None = None) -> World:
+    """The building of this seed. The seed also picks the kind and the area, where they are not given."""
+    if seed < 0:
+        raise InputError(f"The seed is {seed}. Use a whole number that is 0 or more.")
+    choices, layout, contents = np.random.default_rng(seed).spawn(3)
+    if kind is None:
+        kinds = [k for k in KINDS if area_m2 is None or area_range(k)[0] <= area_m2 <= area_range(k)[1]]
+        if not kinds:
+            areas = [area for k in KINDS for area in area_range(k)]
+            raise InputError(f"Buildings have {min(areas)} to {max(areas)} m², not {area_m2:g}.")
+        kind = kinds[choices.integers(len(kinds))]
+    if area_m2 is None:
+        area_m2 = float(np.exp(choices.uniform(*np.log(area_range(kind)))))
+    return furnish(make_plan(layout, kind, area_m2), contents)
+
+
+def furnish(plan: Plan, rng: Generator) -> World:
+    """Each room has its own random stream, so a change to one room of a plan leaves the others as they were."""
+    building, *streams = np.random.default_rng(rng.integers(2**63)).spawn(1 + len(plan.cells))
+    finishes = choose_finishes(plan, building)
+    landmarks = _deal_landmarks(plan, building)
+    items: list[Item] = []
+    lights: list[Light] = []
+    for room, stream in enumerate(streams):
+        site, kit = Site(plan, room), Kit(stream, plan.height_m, int(stream.integers(2**63)))
+        kind = plan.cells[room].kind
+        steps = (CORRIDOR_EXTRAS.get(plan.kind, ()) if kind == CORRIDOR else ()) + RECIPES[kind]
+        for step in steps[:ESSENTIAL_STEPS]:
+            carry_out(step, site, kit)
+        for category in landmarks[room]:
+            _place_landmark(category, site, kit)
+        for step in steps[ESSENTIAL_STEPS:]:
+            carry_out(step, site, kit)
+        if PROGRAMMES[plan.kind].domestic or plan.kind == "restaurant":
+            _hang_curtains(site, kit)
+        _hang_pictures(site, kit)
+        lights += _light(room, site, kit, finishes[room].light)
+        for piece in site.pieces:
+            items.append(_item(FIRST_ITEM_ID + len(items), room, piece))
+    surfaces = tuple(build_shell(plan, finishes))
+    return World(
+        plan.kind, plan.height_m, plan.rooms, plan.doorways, plan.walls, surfaces, tuple(items), tuple(lights)
+    )
+
+
+def _deal_landmarks(plan: Plan, rng: Generator) -> list[list[str]]:
+    """Round the rooms in turn, so that all have some, and large kinds of room have more."""
+    hands: list[list[str]] = [[] for _ in plan.cells]
+    taken: set[str] = set()
+    for turn in range(7):
+        for room in rng.permutation(len(plan.cells)):
+            kind = plan.cells[room].kind
+            free = [
+                name
+                for name in LANDMARKS[kind]
+                if not taken.intersection((name, *CATEGORIES[name].lookalikes))
+            ]
+            if free and len(taken) < LANDMARKS_DEALT and turn <= ROOM_TYPES[kind].area_m2 / 4:
+                hands[room].append(free[rng.integers(len(free))])
+                taken.add(hands[room][-1])
+    return hands
+
+
+def _place_landmark(category: str, site: Site, kit: Kit) -> None:
+    mount = CATEGORIES[category].mount
+    if mount == "surface":
+        hosts = [piece for name in HOSTS[category] for piece in site.pieces if piece.category == name]
+        if not any(site.put_on(host, category, kit.model(category), kit.rng) for host in hosts):
+            roomy = max(kit.model(category).size[:2]) > 0.32
+            carry_out(Step("wall", single("dresser" if roomy else "side table", category)), site, kit)
+    elif mount == "ceiling":
+        carry_out(Step("middle", single(category, clear_m=0)), site, kit)
+    else:
+        step = Step("wall", single(category, clear_m=REACH_M))
+        if category in FREE_STANDING:
+            step = Step("loose", single(category, clear_m=0), 0.8, otherwise=step)
+        carry_out(step, site, kit)
+
+
+def _hang_curtains(site: Site, kit: Kit) -> None:
+    """Drawn back to both sides of the windows, where the furniture leaves room."""
+    x0, y0, x1, y1 = site.rect
+    for window in site.windows:
+        if 0 < window.sill_m < 1:
+            axis = run_axis(window)
+            x, y = np.clip(np.mean([window.start, window.end], axis=0), (x0, y0), (x1, y1)).tolist()
+            model = kit.model("curtains", window.end[axis] - window.start[axis] + 0.7)
+            turn_deg = (90 if x == x0 else 270) if axis else (180 if y == y0 else 0)
+            z = max(0.02, window.top_m + 0.15 - model.size[2])
+            curtains = Piece("curtains", model, 0, WALL_GAP_M - SILL_M - model.size[1] / 2, z)
+            site.add([curtains.moved(x, y, turn_deg)], over_window=True)
+
+
+def _hang_pictures(site: Site, kit: Kit) -> None:
+    """One to each bare stretch of wall."""
+    x0, y0, x1, y1 = site.rect
+    centre, size = ((x0 + x1) / 2, (y0 + y1) / 2), (x1 - x0, y1 - y0)
+    picture = kit.piece("painting", clear_m=0.4)
+    for side in range(4):
+        along, deep = size[side % 2], size[1 - side % 2]
+        count = max(1, round(along / PICTURE_EVERY_M))
+        for index in range(count):
+            for share in 0.5 + kit.rng.uniform(-1, 1, 6) * np.linspace(0.1, 0.45, 6):
+                hung = picture.moved(along * ((index + share) / count - 0.5), deep / 2).moved(
+                    *centre, 90 * side
+                )
+                if site.is_bare(hung) and site.add([hung]):
+                    picture = kit.piece("painting", clear_m=0.4)
+                    break
+
+
+def _light(room: int, site: Site, kit: Kit, tint: Sequence[float]) -> list[Light]:
+    x0, y0, x1, y1 = site.rect
+    xs, ys = (
+        np.linspace(low, high, 2 * max(1, round((high - low) / LIGHT_EVERY_M)) + 1)[1::2].tolist()
+        for low, high in ((x0, x1), (y0, y1))
+    )
+    power = (x1 - x0) * (y1 - y0) / len(xs) / len(ys) / LIT_BY_ONE_M2
+    red, green, blue = (power * share for share in tint)
+    lights = []
+    for x in xs:
+        for y in ys:
+            site.add([replace(kit.piece("ceiling light"), x=x, y=y)])
+            lights.append(Light(room, (x, y, site.height_m - LIGHT_DROP_M), (red, green, blue), 0.3))
+    return lights
+
+
+def _item(id_: int, room: int, piece: Piece) -> Item:
+    cos, sin = np.cos(np.radians(piece.turn_deg)), np.sin(np.radians(piece.turn_deg))
+    turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
+    shift = on_lattice([piece.x, piece.y, piece.z])
+    parts = tuple(
+        Part(on_lattice(p.vertices @ turn) + shift, p.faces, p.material, p.uv) for p in piece.model.parts
+    )
+    outline = shapely.linestrings(np.concatenate([part.vertices[:, :2] for part in parts])).convex_hull
+    centre = (piece.x, piece.y, piece.z + piece.model.size[2] / 2)
+    mount = CATEGORIES[piece.category].mount
+    yaw_deg = wrap_deg(piece.turn_deg - 90)
+    return Item(id_, piece.category, room, mount, centre, piece.model.size, yaw_deg, outline, parts)

@@ -1,0 +1,197 @@
+"""Draws floor plans, by slicing a rectangle among rooms, corridors and pieces of outdoors."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+
+from gstkit.errors import InputError
+from gstkit.world.openings import connect, cut_doorway, cut_windows, door_wall, outer_walls, shared_wall
+from gstkit.world.plan import Cell, Plan, Rect
+from gstkit.world.programmes import CORRIDOR, ROOM_TYPES, Programme, programme_of
+
+OUTDOORS = "outdoors"  # Sliced like a room and then dropped, which makes L, U, T and Z outlines.
+MOST_ROOMS = 15
+MOST_ASPECT = 2.5  # A longer room reads as a corridor.
+AREA_SPREAD = (0.55, 2.3)  # Times the typical area. Wide, so that a moved wall leaves ordinary rooms.
+LEAST_NOTCH_M = 2.0  # A narrower bite out of the outline looks like a mistake.
+WALL_MOVE_M = (1.0, 2.2)
+TRIES_A_BRIEF = 25  # Awkward briefs get many tries, or simple outlines would crowd them out.
+
+Want = tuple[str, float]  # A kind of room and its area.
+
+
+def make_plan(rng: Generator, kind: str, area_m2: float) -> Plan:
+    """A plan of about this area, in which every room can be reached."""
+    programme = programme_of(kind)
+    least, most = programme.area_m2
+    if not least <= area_m2 <= most:
+        raise InputError(f"A building of kind '{kind}' has {least} to {most} m², not {area_m2:g}.")
+    while True:
+        wants = _brief(programme, area_m2, rng)
+        for _ in range(TRIES_A_BRIEF):
+            cells = _lay_out(wants, programme, area_m2, rng)
+            joined = connect(cells, rng) if cells else None
+            if cells and joined:
+                doorways = [
+                    cut_doorway(cells, (a, b), wall, rng)
+                    for a, b in joined
+                    if (wall := door_wall(cells[a], cells[b]))
+                ]
+                windows = [window for room in range(len(cells)) for window in cut_windows(cells, room, rng)]
+                height_m = round(rng.uniform(*programme.height_m), 2)
+                return Plan(kind, height_m, tuple(cells), tuple(doorways), tuple(windows))
+
+
+def _brief(programme: Programme, area_m2: float, rng: Generator) -> list[Want]:
+    """The rooms to fit into the area, and the pieces of outdoors to fit around them."""
+    kinds = list(programme.core)
+    filled = area_m2 * rng.uniform(0.78, 0.98) + 8
+    order = np.argsort(np.arange(len(programme.extras)) * rng.uniform(0.4, 1.6, len(programme.extras)))
+    for extra in (programme.extras[index] for index in order):
+        total = sum(ROOM_TYPES[kind].area_m2 for kind in [*kinds, extra])
+        if total <= filled or extra == "kitchen":
+            kinds.append(extra)
+    areas = np.array([ROOM_TYPES[kind].area_m2 for kind in kinds]) * rng.lognormal(0, 0.18, len(kinds))
+    wants = list(zip(kinds, (areas * 0.93 * area_m2 / areas.sum()).tolist(), strict=True))
+    notches = rng.choice(3, p=(0.06, 0.56, 0.38))
+    return wants + [(OUTDOORS, area_m2 * rng.uniform(0.12, 0.36) / notches**0.6) for _ in range(notches)]
+
+
+def _lay_out(wants: list[Want], programme: Programme, area_m2: float, rng: Generator) -> list[Cell] | None:
+    whole = sum(area for _, area in wants) + 0.07 * area_m2
+    width = math.sqrt(whole * rng.uniform(1, 1.9))
+    shuffled = [wants[index] for index in rng.permutation(len(wants))]
+    sliced = _slice((0, 0, width, whole / width), shuffled, rng.uniform(*programme.corridor_m), None, rng)
+    if sliced is None:
+        return None
+    cells = [cell for cell in sliced if cell.kind != OUTDOORS]
+    cells.sort(key=lambda cell: cell.kind != programme.core[0])
+    cells = _turned(cells, math.sqrt(area_m2 / sum(cell.area_m2 for cell in cells)), rng)
+    if len(cells) > MOST_ROOMS or not all(map(_habitable, cells)):
+        return None
+    outline = shapely.union_all([shapely.box(*cell.rect) for cell in cells])
+    whole_and_solid = outline.geom_type == "Polygon" and not outline.interiors
+    return cells if whole_and_solid and outer_walls(cells, 0) else None
+
+
+def _slice(
+    rect: Rect, wants: list[Want], corridor_m: float, corridor_axis: int | None, rng: Generator
+) -> list[Cell] | None:
+    """Shares a rectangle among the wants. `corridor_axis` is that of the cut that made the last corridor."""
+    if len(wants) == 1:
+        cell = Cell(wants[0][0], rect)
+        return [cell] if _habitable(cell) else None
+    size = (rect[2] - rect[0], rect[3] - rect[1])
+    rooms = sum(kind != OUTDOORS for kind, _ in wants)
+    for _ in range(3):
+        axis, gap = int(size[1] * rng.uniform(0.75, 1.33) > size[0]), 0.0
+        if corridor_axis is None and rooms >= 3 and rng.random() < 0.09 * rooms:
+            axis, gap = 1 - axis, corridor_m
+        elif corridor_axis is not None and rooms >= 4 and rng.random() < 0.3:
+            axis, gap = 1 - corridor_axis, corridor_m
+        split = 1 + int(rng.binomial(len(wants) - 2, 0.5))
+        groups = wants[:split], wants[split:]
+        share = sum(area for _, area in groups[0]) / sum(area for _, area in wants)
+        first, second = (max(_least_width(kind) for kind, _ in group) for group in groups)
+        if first + second <= size[axis] - gap:
+            cut = rect[axis] + min(max(share * (size[axis] - gap), first), size[axis] - gap - second)
+            served = axis if gap else corridor_axis
+            near = _slice(_with(rect, axis + 2, cut), groups[0], corridor_m, served, rng)
+            far = near and _slice(_with(rect, axis, cut + gap), groups[1], corridor_m, served, rng)
+            if near and far:
+                between = Cell(CORRIDOR, _with(_with(rect, axis, cut), axis + 2, cut + gap))
+                return near + far + ([between] if gap else [])
+        wants = wants[1:] + wants[:1]
+    return None
+
+
+def _least_width(kind: str) -> float:
+    """With a little to spare, since the plan is scaled and rounded afterwards."""
+    return LEAST_NOTCH_M + 0.1 if kind == OUTDOORS else ROOM_TYPES[kind].least_width_m + 0.1
+
+
+def _with(rect: Rect, side: int, value: float) -> Rect:
+    x0, y0, x1, y1 = (value if index == side else old for index, old in enumerate(rect))
+    return x0, y0, x1, y1
+
+
+def _habitable(cell: Cell) -> bool:
+    short, long = sorted(cell.size)
+    if cell.kind == OUTDOORS:
+        return short >= LEAST_NOTCH_M
+    wanted = ROOM_TYPES[cell.kind]
+    if short < wanted.least_width_m - 1e-6:
+        return False
+    if cell.kind == CORRIDOR:
+        return short <= 2.8 and long >= 1.5 * short
+    return long <= MOST_ASPECT * short and AREA_SPREAD[0] <= short * long / wanted.area_m2 <= AREA_SPREAD[1]
+
+
+def _turned(cells: Sequence[Cell], scale: float, rng: Generator) -> list[Cell]:
+    """Scaled, put in one of the eight orientations, and rounded to decimetres from the origin."""
+    corners = np.array([cell.rect for cell in cells]).reshape(-1, 2, 2) * scale * rng.choice((-1, 1), 2)
+    corners = np.sort(corners[..., rng.permutation(2)], axis=1)
+    corners = (corners - corners.min(axis=(0, 1))).round(1).reshape(-1, 4)
+    return [Cell(cell.kind, tuple(rect)) for cell, rect in zip(cells, corners.tolist(), strict=True)]
+
+
+def move_one_wall(plan: Plan, rng: Generator) -> Plan | None:
+    """The plan with one inner wall moved by a metre or more, or None if no wall can move.
+
+    The result passes the same tests as a new plan. Its outline, its rooms and their links are unchanged.
+    """
+    walls = list(_movable_walls(plan.cells))
+    least, most = (round(10 * metres) for metres in WALL_MOVE_M)
+    moves = [
+        (wall, sign * step / 10) for wall in walls for sign in (-1, 1) for step in range(least, most + 1)
+    ]
+    for index in rng.permutation(len(moves)):
+        sides, by_m = moves[index]
+        cells = list(plan.cells)
+        for room, side in sides:
+            rect = cells[room].rect
+            cells[room] = Cell(cells[room].kind, _with(rect, side, round(rect[side] + by_m, 1)))
+        linked = all(door_wall(*(cells[room] for room in door.rooms)) for door in plan.doorways)
+        if linked and all(_habitable(cells[room]) for room, _ in sides):
+            return _reopened(plan, cells, rng)
+    return None
+
+
+def _movable_walls(cells: Sequence[Cell]) -> Iterator[list[tuple[int, int]]]:
+    """Straight walls with rooms all along both faces, each as the (room, side of its rectangle) on it."""
+    done: set[tuple[int, int]] = set()
+    for start in ((room, side) for room in range(len(cells)) for side in (2, 3)):
+        if start in done:
+            continue
+        sides, axis, level = [start], 3 - start[1], cells[start[0]].rect[start[1]]
+        backed = 0.0
+        for room, side in sides:
+            for other, cell in enumerate(cells):
+                wall = shared_wall(cells[room], cell)
+                if wall and (wall.axis, wall.level) == (axis, level):
+                    backed += wall.length_m
+                    if (other, side ^ 2) not in sides:
+                        sides.append((other, side ^ 2))
+        done.update(sides)
+        if math.isclose(backed, sum(cells[room].size[axis] for room, _ in sides)):
+            yield sides
+
+
+def _reopened(plan: Plan, cells: list[Cell], rng: Generator) -> Plan:
+    """Openings of a changed wall are drawn again, so that their places do not tell which plan came first."""
+    doorways = []
+    for door in plan.doorways:
+        a, b = door.rooms
+        wall = door_wall(cells[a], cells[b])
+        if wall and wall != door_wall(plan.cells[a], plan.cells[b]):
+            door = cut_doorway(cells, door.rooms, wall, rng)
+        doorways.append(door)
+    windows = []
+    for room, cell in enumerate(cells):
+        kept = [window for window in plan.windows if window.room == room]
+        windows += kept if cell == plan.cells[room] else cut_windows(cells, room, rng)
+    return replace(plan, cells=tuple(cells), doorways=tuple(doorways), windows=tuple(windows))

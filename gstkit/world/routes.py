@@ -1,0 +1,218 @@
+"""Walks through a world, as one pose a frame."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+
+from gstkit.errors import InputError
+from gstkit.world.axes import Camera, Pose, wrap_deg
+from gstkit.world.model import World
+from gstkit.world.navigation import CELL_M, RAY_DEG, RAYS, Grid, Indices, Panorama, Points, grid_of
+
+FRAMES_A_SECOND = 10
+WALK_M_S = 0.95
+TURN_DEG_S = 62
+EASE_FRAMES = 2.5  # The spread of the smoothing that makes every start, stop and turn gradual.
+
+CANDIDATES_A_M2 = 1.2
+SEEN_SHARE = 0.97  # Viewpoints are added until they see this much of the free floor,
+WORTH_A_STOP_M2 = 0.25  # or until the best one left adds less than this.
+LEAST_LEG_M = 0.9  # Between viewpoints. A shorter leg is a shuffle.
+
+# Looking round is scored in square metres newly seen.
+THINGS_WORTH = 2.0  # Objects, against floor.
+QUARTER_TURN_COST = 0.3
+BLANK_COST = 1.2  # For a quarter turn spent facing bare wall.
+HALF_VIEW_RAYS = int(Camera().hfov_deg / 2 / RAY_DEG) - 1
+
+CLIP_LEG_M = (2.5, 7.0)
+CLIP_TURN_DEG = (35, 115)  # Between legs: enough to see, and never back the way it came.
+LONGEST_CLIP_M = 200
+
+Track = NDArray[np.float64]  # Rows of x, y and yaw in degrees, which runs on past 180.
+
+
+def plan_route(world: World, rng: Generator, detours: int = 0) -> tuple[Pose, ...]:
+    """A walk that looks round every room. Each detour goes back to a place that it has already seen."""
+    grid = grid_of(world)
+    stops = _viewpoints(world, grid, rng)
+    costs, before = grid.ways_from(stops)
+    order = _with_detours(_tour(costs[:, stops], rng), costs[:, stops], detours, rng)
+    legs = [_facing_ahead(grid.relaxed(grid.way(before[a], stops[b]))) for a, b in pairwise(order)]
+    return _timed(_looking_round(grid, legs))
+
+
+def _viewpoints(world: World, grid: Grid, rng: Generator) -> Indices:
+    """The best of a random sample in each room, and then whichever add the most unseen floor."""
+    odds = np.minimum(grid.elbow_room_m, 0.7) ** 1.5
+    count = min(len(odds), 20 + int(CANDIDATES_A_M2 * grid.floor_m2.sum()))
+    nodes = rng.choice(len(odds), count, replace=False, p=odds / odds.sum())
+    rooms = []
+    for room in world.rooms:
+        inside = np.flatnonzero(shapely.contains_xy(room.floor.buffer(-0.5), *grid.points.T))
+        if len(inside):
+            rooms.append(inside)
+            nodes = np.append(nodes, rng.choice(inside, 4, p=odds[inside] / odds[inside].sum()))
+    sees = np.zeros((len(nodes), len(grid.floor_m2)), np.float32)
+    appeal = rng.uniform(0.75, 1, len(nodes)) * np.minimum(grid.elbow_room_m[nodes] + 0.3, 0.9)
+    for index, node in enumerate(nodes):
+        view = grid.panorama(grid.points[node])
+        sees[index, view.patches] = 1
+        appeal[index] *= 1 - view.blank.mean()
+    unseen = grid.floor_m2.astype(np.float32)
+    chosen: list[int] = []
+    while True:
+        if rooms:
+            inside = rooms.pop(rng.integers(len(rooms)))
+            score = np.where(np.isin(nodes, inside), (sees @ unseen + 2) * appeal + 1e-6, 0)
+        else:
+            gain = sees @ unseen * (appeal > 0)
+            enough = unseen.sum() <= (1 - SEEN_SHARE) * grid.floor_m2.sum() or gain.max() < WORTH_A_STOP_M2
+            if enough and len(chosen) > 1:
+                return np.unique(nodes[chosen])
+            score = (gain + 1e-6) * appeal
+        best = int(score.argmax())
+        if best in chosen:  # The floor is too small for two viewpoints that are well apart.
+            return np.array([0, len(odds) - 1])
+        chosen.append(best)
+        unseen[sees[best] > 0] = 0
+        appeal[np.hypot(*(grid.points[nodes] - grid.points[nodes[best]]).T) < LEAST_LEG_M] = 0
+
+
+def _tour(costs: NDArray[np.float64], rng: Generator) -> list[int]:
+    """A short order of visits from a random start, by 2-opt. Noise in the costs makes tours differ."""
+    noisy = costs * rng.uniform(0.75, 1.25, costs.shape)
+    cost = np.pad(
+        noisy + noisy.T, (0, 1)
+    ).tolist()  # The extra stop is free to reach: the walk ends anywhere.
+    order = [*rng.permutation(len(costs)).tolist(), len(costs)]
+    improved = True
+    while improved:
+        improved = False
+        for i in range(1, len(order) - 2):
+            for j in range(i + 1, len(order) - 1):
+                a, b, c, d = order[i - 1], order[i], order[j], order[j + 1]
+                if cost[a][c] + cost[b][d] < cost[a][b] + cost[c][d] - 1e-9:
+                    order[i : j + 1] = order[i : j + 1][::-1]
+                    improved = True
+    return order[:-1]
+
+
+def _with_detours(order: list[int], costs: NDArray[np.float64], detours: int, rng: Generator) -> list[int]:
+    order = list(order)
+    for _ in range(detours):
+        place = int(rng.integers(max(2, len(order) // 2), len(order) + 1))
+        earlier = [stop for stop in order[:place] if stop not in order[place - 1 : place + 1]]
+        if not earlier:
+            place, earlier = len(order), [order[-2]]
+        odds = costs[order[place - 1], earlier]
+        order.insert(place, int(rng.choice(earlier, p=odds / odds.sum())))
+    return order
+
+
+def _facing_ahead(way: Points) -> Track:
+    """The gaze leads the feet a little, as a walker's does."""
+    ahead = np.minimum(np.arange(len(way)) + 7, len(way) - 1)
+    dx, dy = (way[ahead] - way[np.maximum(ahead - 9, 0)]).T
+    return np.column_stack(
+        [way, gaussian_filter1d(np.degrees(np.unwrap(np.arctan2(dy, dx))), 3, mode="nearest")]
+    )
+
+
+def _looking_round(grid: Grid, legs: list[Track]) -> Track:
+    """Joins the legs by turns on the spot, each of which takes in what the walking does not show."""
+    unseen = grid.floor_m2 + THINGS_WORTH * grid.things_m2
+    for leg in legs:
+        for *point, yaw in leg[::6]:
+            unseen[_in_view(grid.panorama(np.array(point)), yaw, yaw)] *= 0.5
+    track: list[Track] = []
+    for index in range(len(legs) + 1):
+        point = legs[index][0, :2] if index < len(legs) else legs[-1][-1, :2]
+        view = grid.panorama(point)
+        arriving = track[-1][-1, 2] if track else None
+        leaving = legs[index][0, 2] if index < len(legs) else None
+        yaws = max(_sweeps(arriving, leaving), key=lambda yaws: _worth(view, yaws, unseen))
+        unseen[_in_view(view, min(yaws), max(yaws))] = 0
+        track.append(np.array([(*point, yaw) for yaw in yaws]))
+        if leaving is not None:
+            track.append(legs[index] + (0, 0, yaws[-1] - leaving))
+    return np.concatenate(track)
+
+
+def _sweeps(arriving: float | None, leaving: float | None) -> list[list[float]]:
+    """Ways to turn from one yaw to the other, as the yaws to pass through. A walk's two ends are free."""
+    if arriving is None or leaving is None:
+        fixed = arriving or leaving or 0.0
+        sweeps = [[fixed, fixed + turn] for turn in range(-300, 301, 30)]
+        return [yaws[::-1] for yaws in sweeps] if arriving is None else sweeps
+    nearest = arriving + wrap_deg(leaving - arriving)
+    sweeps = []
+    for end in (nearest - 360, nearest, nearest + 360):
+        sign = 1 if end >= arriving else -1
+        if abs(end - arriving) <= 400:
+            glances = (0, 45, 90)
+            sweeps += [[arriving, arriving - sign * a, end + sign * b, end] for a in glances for b in glances]
+    return sweeps
+
+
+def _in_view(view: Panorama, low_deg: float, high_deg: float) -> Indices:
+    rays = np.arange(
+        round(low_deg / RAY_DEG) - HALF_VIEW_RAYS, round(high_deg / RAY_DEG) + HALF_VIEW_RAYS + 1
+    )
+    return np.unique(view.patches[rays % RAYS])
+
+
+def _worth(view: Panorama, yaws: list[float], unseen: NDArray[np.float64]) -> float:
+    passed = np.concatenate([np.arange(min(a, b), max(a, b), RAY_DEG) for a, b in pairwise(yaws)])
+    rays = np.rint(passed / RAY_DEG).astype(int)[:, None] + np.arange(-HALF_VIEW_RAYS, HALF_VIEW_RAYS + 1)
+    blank = view.blank[rays % RAYS].mean(axis=1) ** 2
+    cost = (QUARTER_TURN_COST + BLANK_COST * blank).sum() * RAY_DEG / 90
+    return float(np.sqrt(unseen[_in_view(view, min(yaws), max(yaws))].sum()) - cost)
+
+
+def _timed(track: Track) -> tuple[Pose, ...]:
+    """Walking and turning share one budget of speed, so the walker slows into bends."""
+    seconds = np.linalg.norm(np.diff(track, axis=0) / (WALK_M_S, WALK_M_S, TURN_DEG_S), axis=1)
+    clock = np.concatenate([[0], np.cumsum(seconds)])
+    rest = 2 * EASE_FRAMES
+    times = np.arange(-rest, clock[-1] * FRAMES_A_SECOND + rest) / FRAMES_A_SECOND
+    frames = np.column_stack([np.interp(times, clock, column) for column in track.T])
+    eased = gaussian_filter1d(frames, EASE_FRAMES, axis=0, mode="nearest")
+    return tuple(Pose(x, y, wrap_deg(yaw)) for x, y, yaw in eased.tolist())
+
+
+def plan_clip(world: World, rng: Generator, length_m: float) -> tuple[Pose, ...]:
+    """A walk of this length from a random place, with a turn every few metres, that faces the way it goes."""
+    if not 1 <= length_m <= LONGEST_CLIP_M:
+        raise InputError(f"A clip is 1 to {LONGEST_CLIP_M} m long, not {length_m:g}.")
+    grid = grid_of(world)
+    comfort = np.minimum(grid.elbow_room_m, 0.5) ** 2
+    node = int(rng.choice(len(comfort), p=comfort / comfort.sum()))
+    way = grid.points[[node]]
+    while True:
+        reach = min(rng.uniform(*CLIP_LEG_M), max(CLIP_LEG_M[0], length_m / 2))
+        costs, before = grid.ways_from(node, 1.5 * reach)
+        odds = np.where(np.isfinite(costs), comfort * np.minimum(costs, reach) ** 3, 0)
+        goals = rng.choice(len(odds), 12, p=odds / odds.sum()).tolist()
+        node = min(goals, key=lambda goal: _awkwardness(way, grid.way(before, goal)))
+        way = np.concatenate([way, grid.way(before, node)[1:]])
+        if len(way) * CELL_M * 1.4 > length_m:
+            smooth = grid.relaxed(way)
+            walked = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(smooth, axis=0).T))])
+            if walked[-1] >= length_m:
+                marks = np.linspace(0, length_m, round(length_m / CELL_M) + 1)
+                return _timed(_facing_ahead(np.column_stack([np.interp(marks, walked, c) for c in smooth.T])))
+
+
+def _awkwardness(way: Points, onward: Points) -> float:
+    """How far the turn between them is from a natural one, in degrees, and how much ground is retrodden."""
+    if len(way) < 2:
+        return 0
+    came, goes = way[-1] - way[-8:][0], onward[:8][-1] - onward[0]
+    turn = abs(wrap_deg(np.degrees(np.arctan2(goes[1], goes[0]) - np.arctan2(came[1], came[0]))))
+    gaps = np.linalg.norm(onward[8::3, None] - way[None, ::3], axis=2).min(axis=1)
+    return max(0, CLIP_TURN_DEG[0] - turn, 3 * (turn - CLIP_TURN_DEG[1])) + 20 * int((gaps < 0.5).sum())
