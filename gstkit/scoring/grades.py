@@ -1,0 +1,97 @@
+"""One reply against one answer."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Literal
+
+from gstkit.errors import InputError, quote
+from gstkit.scoring.kinds import KINDS, read_reply
+from gstkit.scoring.mentions import Value
+from gstkit.tasks import Task, task_named
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    task: Task
+    scene: str | None
+    answer: Value | None
+    prediction: Value | None
+    score: float  # From 0 to 1.
+    # `skipped`: the question has no answer that can be scored, and counts nowhere.
+    status: Literal["read", "unreadable", "missing", "skipped"]
+
+
+def as_text(value: object, task: Task) -> str | None:
+    """A reply or an answer as text. None and NaN are absent; of a list of replies, the first counts."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if getattr(value, "ndim", 0) or (hasattr(value, "tolist") and not isinstance(value, Real)):
+        value = value.tolist()  # type: ignore[attr-defined]
+    if isinstance(value, list | tuple):
+        if KINDS[task.kind].is_pair and len(value) == 2 and all(isinstance(item, Real) for item in value):
+            return f"[{value[0]}, {value[1]}]"
+        return as_text(value[0], task) if value else None
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    # `str` keeps a float32's own digits, where float() would make 1.1 into 1.100000023.
+    text = str(value)
+    return None if text in ("nan", "<NA>") else text
+
+
+def read_answer(answer: object, task: Task) -> Value | None:
+    """A reference answer's value. None where there is nothing to score against."""
+    text = as_text(answer, task)
+    if text is None:
+        return None
+    kind = KINDS[task.kind]
+    value = kind.read_strictly(text.strip("[]") if kind.is_pair else text)
+    if value is None or (task.kind == "distance" and isinstance(value, float) and value < 0):
+        raise InputError(f"{quote(answer)} is not an answer to {task.name}. Expected: {kind.convention}")
+    # No relative error exists against a distance of 0. The official scorer skips such a question too.
+    return None if task.kind == "distance" and value == 0 else value
+
+
+def grade(
+    task: str, answer: object, reply: object, *, scene: str | None = None, strict: bool = False
+) -> Grade:
+    """Score one reply. `strict` reads it as the official scorer does."""
+    known = task_named(task)
+    truth, text = read_answer(answer, known), as_text(reply, known)
+    if truth is None:
+        return Grade(known, scene, None, None, 0.0, "skipped")
+    if text is None:
+        return Grade(known, scene, truth, None, 0.0, "missing")
+    prediction = read_reply(known.kind, text, strict)
+    if prediction is None:
+        return Grade(known, scene, truth, None, 0.0, "unreadable")
+    return Grade(known, scene, truth, prediction, KINDS[known.kind].score(prediction, truth), "read")
+
+
+def grade_all(
+    tasks: Sequence[str],
+    answers: Sequence[object],
+    replies: Sequence[object],
+    scenes: Sequence[str | None] | None = None,
+    *,
+    strict: bool = False,
+) -> list[Grade]:
+    """`grade` over columns of equal length."""
+    scenes = [None] * len(tasks) if scenes is None else scenes
+    same_length(tasks=tasks, answers=answers, replies=replies, scenes=scenes)
+    grades = []
+    for index, (task, answer, reply, scene) in enumerate(zip(tasks, answers, replies, scenes, strict=True)):
+        try:
+            grades.append(grade(task, answer, reply, scene=scene, strict=strict))
+        except InputError as error:
+            raise InputError(f"row {index}: {error}") from None
+    return grades
+
+
+def same_length(**columns: Sequence[object]) -> None:
+    if len({len(column) for column in columns.values()}) > 1:
+        lengths = ", ".join(f"{len(column):,} {name}" for name, column in columns.items())
+        raise InputError(f"got {lengths}. Give one of each for every question, and None for a missing reply")

@@ -1,0 +1,100 @@
+"""The kinds of answer: how each is read, scored and spelled."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gstkit.scoring import mentions, reading, strict
+from gstkit.scoring.mentions import Value
+
+ANGLE_LIMITS_DEG = (15, 30, 45)
+POINT_LIMITS = (100, 150, 200, 250, 300)
+# Written as the official scorer computes them: 1.0 - 0.7 is a little over 0.3, and that decides ties.
+RELATIVE_LIMITS = tuple(1.0 - round(0.5 + 0.05 * step, 2) for step in range(10))
+
+
+@dataclass(frozen=True)
+class AnswerKind:
+    convention: str
+    rule: str
+    read_strictly: Callable[[str], Value | None]
+    read: Callable[[str], Value | None]
+    score: Callable[[Any, Any], float]  # (prediction, answer), from 0 to 1
+    spell: Callable[[Any], str]  # A value in the official spelling.
+    is_pair: bool = False  # A list of two numbers is one answer, rather than two replies.
+
+
+def _score_angle(prediction: float, answer: float) -> float:
+    apart = abs(prediction - answer) % 360
+    return sum(min(apart, 360 - apart) <= limit for limit in ANGLE_LIMITS_DEG) / len(ANGLE_LIMITS_DEG)
+
+
+def _score_distance(prediction: float, answer: float) -> float:
+    error = abs(prediction - answer) / answer
+    return sum(error < limit for limit in RELATIVE_LIMITS) / len(RELATIVE_LIMITS)
+
+
+def _score_point(prediction: tuple[float, float], answer: tuple[float, float]) -> float:
+    apart = math.dist(prediction, answer)
+    return sum(apart <= limit for limit in POINT_LIMITS) / len(POINT_LIMITS)
+
+
+def _or_in_prose(
+    bare: Callable[[str], Value | None], find: reading.Finder, ordered: bool = True
+) -> Callable[[str], Value | None]:
+    """A bare answer takes the official path, so the two readings cannot differ on it."""
+
+    def read(reply: str) -> Value | None:
+        value = bare(reply)
+        return reading.read(reply, find, ordered) if value is None else value
+
+    return read
+
+
+def _two_coordinates(reply: str) -> Value | None:
+    """The official reading ignores whatever follows the second number, which may be a hedge."""
+    words = reply.replace("<point>", "").replace("</point>", "").replace(",", " ").split(maxsplit=2)
+    return strict.point(reply) if len(words) == 2 else None
+
+
+KINDS = {
+    "angle": AnswerKind(
+        "Degrees from -180 to 180: 0 is straight ahead, and left is positive",
+        "The share of the limits 15, 30 and 45 that the wrapped error is within",
+        strict.angle,
+        _or_in_prose(strict.angle, mentions.angles),
+        _score_angle,
+        lambda degrees: str(round(degrees)),
+    ),
+    "distance": AnswerKind(
+        "Metres, to one decimal place",
+        "The share of the limits 5%, 10% … 50% that the relative error is under",
+        strict.number,
+        _or_in_prose(strict.number, mentions.distances),
+        _score_distance,
+        lambda metres: f"{metres:.1f}",
+    ),
+    "point": AnswerKind(
+        "`<point>x y</point>`, from 0 to 999 on each axis of the image, x to the right and y down",
+        "The share of the limits 100, 150, 200, 250 and 300 that the distance is within",
+        strict.point,
+        _or_in_prose(_two_coordinates, mentions.points),
+        _score_point,
+        lambda point: f"<point>{round(point[0])} {round(point[1])}</point>",
+        is_pair=True,
+    ),
+    "choice": AnswerKind(
+        "A letter from `A` to `D`",
+        "1 for the right letter",
+        strict.choice,
+        _or_in_prose(strict.choice, mentions.choices, ordered=False),
+        lambda prediction, answer: float(prediction == answer),
+        str,
+    ),
+}
+
+
+def read_reply(kind: str, reply: str, strict: bool = False) -> Value | None:
+    """The angle, distance, point or letter that a reply states. None if it hedges or states none."""
+    return KINDS[kind].read_strictly(reply) if strict else KINDS[kind].read(reply)

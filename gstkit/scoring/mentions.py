@@ -1,0 +1,245 @@
+"""Find every value of one kind that a sentence mentions. `reading` decides which one is the answer."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gstkit.scoring.markup import STRESS
+
+Value = float | str | tuple[float, float]
+
+
+class Mention(NamedTuple):
+    value: Value | None  # None: it is offered as an answer, but cannot be one ("-60 degrees to the left").
+    start: int
+    end: int
+    asserted: bool = False  # The words round it say that it is the answer.
+
+
+# How far to look beside a value. A fixed reach keeps the time linear.
+REACH = 60
+
+
+def before(text: str, position: int) -> str:
+    return text[max(0, position - REACH) : position]
+
+
+_METRES_IN = {
+    "m|meters?|metres?|米": 1.0,
+    "cm|centimet(?:er|re)s?": 0.01,
+    "mm|millimet(?:er|re)s?": 0.001,
+    "km|kilomet(?:er|re)s?": 1000.0,
+    "ft|feet|foot": 0.3048,
+    "inch(?:es)?": 0.0254,
+    "yd|yards?": 0.9144,
+}
+_DEGREES_IN = {"°|deg(?:ree)?s?|度": 1.0, "rad(?:ian)?s?": 180 / math.pi}
+_UNITS = "|".join([*_METRES_IN, *_DEGREES_IN])
+
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_WORDS = {word: n for n, word in enumerate(f"{_SMALL} sixteen seventeen eighteen nineteen".split())} | {
+    word: 10 * n for n, word in enumerate(_TENS, 2)
+}
+_WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
+_SPELLED = rf"(?:{_WORD})(?:[ -](?:{_WORD}|hundred(?: and)?|point|and a half)){{0,4}}"
+_NUMBER = re.compile(
+    rf"(?P<sign>(?<![\w°)])[-+]|\b(?:minus|negative|plus|positive) )?(?<![a-z\d_.])"
+    rf"(?:(?P<digits>(?:\d++(?:[.,]\d++)?+|\.\d++)(?:e[-+]?\d++)?+)"
+    rf"|(?P<words>{_SPELLED})\b(?=(?: (?:or|to|and) {_SPELLED})?[ -](?:{_UNITS})\b))"
+    rf"(?:[ -]?{STRESS}?(?P<unit>{_UNITS})(?![a-z\d/]))?",
+    re.I,
+)
+
+# Numbers that count or label something else.
+_OTHER_BEFORE = re.compile(
+    r"(?:\b(?:frames?|steps?|rooms?|images?|options?|videos?|seconds?|timestamps?|figure|floor|t ?=) #?"
+    r"|\bconfidence\W{1,4}(?:is |of )?|\d:|[#^√]|± ?)$",
+    re.I,
+)
+_OTHER_AFTER = re.compile(
+    r":\d|(?:st|nd|rd|th|d)\b| ?(?:%|o'clock|m/s|m2\b)"
+    r"|(?:(?:-| to | and )\d{1,5})?[ -]?(?:s|secs?|seconds?|min(?:ute)?s?|frames?|rooms?|doors?|doorways?"
+    r"|steps?"
+    r"|times|percent|pixels?|px|decimal|walls?|turns?|chairs?|tiles?|windows?|images?|square)\b",
+    re.I,
+)
+_SIZE_AFTER = re.compile(
+    r"[ -](?:wide|long|tall|high|deep|across|thick|in (?:width|length|height)|field of view|fov)\b", re.I
+)
+_AWAY_AFTER = re.compile(r" (?:away|from (?:me|you|my|your|here|the (?:camera|viewer|current)))\b", re.I)
+_ROUGHLY = r"(?:(?:about|around|roughly|approximately|approx|nearly|some|an angle of) |[~≈] ?){0,2}"
+_NAMED_BEFORE = re.compile(
+    rf"\b(?:distance|angle|direction|heading|orientation|bearing)(?: is| of| ?[=≈]) {_ROUGHLY}$", re.I
+)
+_FRACTION = re.compile(r"\d/\d")
+
+
+def _magnitude(match: re.Match[str]) -> float:
+    if digits := match["digits"]:
+        thousands = re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits) and (match["unit"] or "").lower() in (
+            "mm",
+            "cm",
+        )
+        return float(digits.replace(",", "" if thousands else "."))
+    words = match["words"].lower().replace("-", " ")
+    whole, _, decimals = words.partition(" point ")
+    total = 0.5 if words.endswith("half") else 0.0
+    for word in whole.split():
+        total = total * 100 if word == "hundred" else total + _WORDS.get(word, 0)
+    return total + sum(_WORDS.get(word, 0) / 10**place for place, word in enumerate(decimals.split(), 1))
+
+
+def _quantities(text: str, units: dict[str, float]) -> Iterator[tuple[Mention, re.Match[str]]]:
+    for match in _NUMBER.finditer(text):
+        start, end = match.span()
+        unit, lead = match["unit"], before(text, start)
+        factor = (
+            next((f for names, f in units.items() if re.fullmatch(names, unit, re.I)), None) if unit else 1.0
+        )
+        counts_something = not unit and (_OTHER_AFTER.match(text, end) or _OTHER_BEFORE.search(lead))
+        if factor is None or counts_something or lead.rstrip().endswith("±") or _SIZE_AFTER.match(text, end):
+            continue
+        value = _magnitude(match) * factor
+        if factor != 1.0:
+            value = round(value, 9)  # 110 cm must land on the same side of a threshold as 1.1.
+        if (match["sign"] or "").lower() in ("-", "minus ", "negative "):
+            value = -value
+        usable = math.isfinite(value) and not _FRACTION.search(text, max(0, start - 2), end + 2)
+        asserted = bool(_AWAY_AFTER.match(text, end) or _NAMED_BEFORE.search(lead))
+        yield Mention(value if usable else None, start, end, asserted), match
+
+
+def distances(text: str) -> list[Mention]:
+    found: list[Mention] = []
+    last_had_unit = False
+    for mention, match in _quantities(text, _METRES_IN):
+        whole = found[-1] if last_had_unit and match["unit"] else None
+        if (
+            whole is not None
+            and text[whole.end : mention.start] == " "
+            and isinstance(whole.value, float)
+            and isinstance(mention.value, float)
+            and match["unit"].lower().startswith(("c", "i"))
+        ):  # "3 m 20 cm"
+            found[-1] = mention._replace(value=round(whole.value + mention.value, 9), start=whole.start)
+        else:
+            found.append(mention)
+        last_had_unit = bool(match["unit"])
+    return found
+
+
+_SIDE = r"(?P<side>left|right|(?:counter|anti)[ -]?clockwise|clockwise|ccw|cw)(?:wards?)?\b"
+_SIDE_AFTER = re.compile(
+    r"[ ,(-]{0,3}(?:(?:turn|rotation|angle|off|over|slightly|i\.e|behind|ahead|back|me|you|and"
+    r"|in front),? ){0,4}"
+    rf"(?:(?:to|towards?|on|in) )?(?:(?:the|my|your|its) )?{STRESS}?(?:(?:front|back|rear)[ -])?{_SIDE}"
+    r"(?! (?:behind|ahead|in front|next|now|there|here))\)?"
+    r"(?P<either>(?: or |/)(?:to the )?(?:left|right))?",
+    re.I,
+)
+_SIDE_BEFORE = re.compile(
+    rf"(?<!'s )(?<!all )\b{_SIDE}(?:[ -](?:hand|side|turn|rear|front|of me|of you|and behind(?: me"
+    rf"| you)?)){{0,2}}"
+    rf"[ ,:(]{{1,3}}(?:- )?(?:(?:by|at|of) )?{_ROUGHLY}{STRESS}?$",
+    re.I,
+)
+# The prompt's conventions, which replies like to repeat.
+_CONVENTION = re.compile(
+    r"-180 ?(?:°|degrees)? ?(?:to|and|,|\.\.) ?\+?180 ?(?:°|degrees)?"
+    r"|\b(?:left|right|(?:counter-?|anti-?)?clockwise)(?: turns?| angles?)?(?: is| are| being| as| ?=)? "
+    r"(?:positive|negative)\b(?! \d)"
+    r"|\b(?:positive|negative)(?: angles?| values?)?(?: is| are| means?| being| for"
+    r"| ?=)?(?: to the)? (?:left|right)\b"
+    r"|\b(?:direction|ahead|forward|heading|view) (?:as|being|=) 0 ?(?:°|degrees)?(?![\d.])"
+    r"|(?<![\d.])0 ?(?:°|degrees)? (?:is|being|means|as) (?:straight|ahead|forward|my|your|the)\b",
+    re.I,
+)
+
+
+def angles(text: str) -> list[Mention]:
+    text = _CONVENTION.sub(lambda match: " " * len(match[0]), text)
+    found = []
+    for mention, match in _quantities(text, _DEGREES_IN):
+        value, after = mention.value, _SIDE_AFTER.match(text, mention.end)
+        side = after or _SIDE_BEFORE.search(before(text, mention.start))
+        if side and isinstance(value, float):
+            turned = -abs(value) if side["side"].lower() in ("right", "clockwise", "cw") else abs(value)
+            contradicted = match["sign"] and (turned - value) % 360
+            value = None if contradicted or (after and after["either"]) else turned
+        found.append(mention._replace(value=value, end=after.end() if after else mention.end))
+    return found
+
+
+_COORDINATE = r"[-+]?(?:\d++(?:\.\d*+)?+|\.\d++)(?:e[-+]?\d++)?+"
+_LABEL = rf"1?(?:[ -]coordinate)?[\"']? ?(?:[=:≈]|is|of)? ?{_ROUGHLY}[\"'{STRESS}]?"
+_JOIN = rf"[\"']?[ ,;\n{STRESS}]{{0,4}}(?:and )?(?:the )?[\"']?"
+_POINT = re.compile(
+    rf"\bx{_LABEL}(?P<x1>{_COORDINATE}){_JOIN}y{_LABEL}(?P<y1>{_COORDINATE})"
+    rf"|\by{_LABEL}(?P<y2>{_COORDINATE}){_JOIN}x{_LABEL}(?P<x2>{_COORDINATE})"
+    rf"|(?<![\w.:+-])(?P<x3>{_COORDINATE})(?: ?[,;]\s?| )(?P<y3>{_COORDINATE})"
+    rf"(?P<more>(?:(?: ?,\s?| ){_COORDINATE})++)?",
+    re.I,
+)
+_SCALE = re.compile(
+    r"(?:range|normali[sz]ed)[a-z ]{0,12}[\[(]0, ?(?:999|1000)[\])]|\[0, ?999\](?= ?(?:range|scale))", re.I
+)
+
+
+def points(text: str) -> list[Mention]:
+    text = _SCALE.sub(lambda match: " " * len(match[0]), text)
+    found = []
+    for match in _POINT.finditer(text):
+        x, y = (float(match[f"{axis}1"] or match[f"{axis}2"] or match[f"{axis}3"]) for axis in "xy")
+        usable = not match["more"] and math.isfinite(x) and math.isfinite(y)
+        found.append(Mention((x, y) if usable else None, *match.span()))
+    return found
+
+
+_OPTION = r"(?i:option|choice|map|image|letter|route|trajectory|plan|picture)"
+_LETTER = re.compile(
+    rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'-])(?P<upper>[A-D])(?![\w']|-\w|\.\w)"
+    rf"|\b{_OPTION} (?P<named>[b-d]\b|a\b(?! \w))"
+    r"|(?<![\w'])\(?(?P<bracketed>[a-d])\)"
+    rf"|^\W{{0,4}}(?P<alone>[a-d])(?:\W{{0,4}}$|(?=,? (?:because|since|or [a-d]\b)))"
+    r"|(?<=\bor )(?P<other>[a-d])\W{0,2}$"
+)
+# A capital A that opens a sentence is the article, unless one of these follows.
+_ARTICLE = re.compile(
+    r"A (?!(?:is|was|has|had|does|doesn't|isn't|can|cannot|could|would|should|might|may|must|or|and|but"
+    r"|because"
+    r"|since|as|with|vs|best|also|clearly|most|matches|fits|shows|seems|looks|appears|lacks|corresponds"
+    r"|aligns|resembles|depicts|follows|contains|misses)\b)(?:[a-z\d]|[A-Z]-)"
+)
+_CHOSEN_AFTER = re.compile(
+    r"[).]? (?:(?:best|most|closely|clearly|correctly|accurately) ){0,2}"
+    r"(?:matches|fits|corresponds|aligns|(?:is|seems|looks|appears)(?: to be| like)? (?:the |my )?"
+    r"(?:best|correct|right\b|closest|match|one|only|most|answer|choice))",
+    re.I,
+)
+_CHOSEN_BEFORE = re.compile(
+    r"\b(?:choose|pick|select|go with|going with|say|leaves|leaving|only"
+    rf"|(?:best|closest|correct|right|matching|matches"
+    rf"|likely)(?: [\w-]{{1,12}}){{0,4}} is:?) [({STRESS}]{{0,2}}$",
+    re.I,
+)
+_REJECTED_AFTER = re.compile(
+    r"\)?(?:(?:,|,? and|,? or) [A-D]){0,3}\)?:? (?:(?:is|are|seems?|looks?) (?:not|wrong|incorrect"
+    r"|mirrored|missing|too"
+    r"|ruled out|unlikely)|isn't|aren't|do(?:es)?(?: not|n't)|can(?:not|'t)|lacks?|ha(?:s|ve) (?:too|no"
+    r"|the wrong)|fails?)\b"
+)
+
+
+def choices(text: str) -> list[Mention]:
+    found = []
+    for match in _LETTER.finditer(text):
+        start, end = match.span()
+        lead = before(text, start)
+        opens = not re.search(r"\w[^:]*$", lead)
+        if (opens and _ARTICLE.match(text, start)) or _REJECTED_AFTER.match(text, end):
+            continue
+        asserted = bool(_CHOSEN_AFTER.match(text, end) or _CHOSEN_BEFORE.search(lead))
+        found.append(Mention(next(filter(None, match.groups())).upper(), start, end, asserted))
+    return found

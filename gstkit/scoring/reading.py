@@ -1,0 +1,230 @@
+"""The default reading: which of the values in a reply is its answer.
+
+In order: the last place that the reply marks as its answer; a closing conclusion; an opening line that is
+only an answer; the one value that it stresses; its last value. A hedge or a refusal gives no answer.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from gstkit.scoring.markup import CLOSE, OPEN, STRESS, plain_text
+from gstkit.scoring.mentions import Mention, Value, before
+
+Finder = Callable[[str], list[Mention]]
+
+_MARKER = re.compile(
+    rf"{OPEN}|\b(?:answer|(?:final|best|my) (?:estimate|guess|choice|prediction))\b"
+    rf"(?: \([^()\n]{{1,30}}\)| in \w{{1,12}}| to (?:the|this|your) question)?[\"']? ?"
+    rf"(?:[:=]|- |\n|(?:is|would be|should be|will be|must be)\b:?)|答案[:是为]{{1,2}}"
+    rf"|^{STRESS}?(?:final|result|conclusion|prediction) ?:",
+    re.I | re.M,
+)
+# A line break between "x: 1" and "y: 2", or inside brackets, does not end a sentence.
+_SENTENCE_END = re.compile(rf"[.!?](?= |\n|$)|(?<![,\[(])\n(?![\])]|[\"'{STRESS}]?[yY]\b)")
+_CONCLUDES = re.compile(
+    r"\b(?:so|thus|therefore|hence|overall|in total|total(?:l?ing)?|altogether|giving|gives|making"
+    r"|which makes"
+    r"|rounded|rounds|rounding|i\.e|that is|equals|in conclusion|i(?: would|'d|'ll| will)? (?:say"
+    r"|estimate|go with))\b"
+    r"|(?<![xy])(?<![xy] )[=≈→]",
+    re.I,
+)
+_CORRECTS = re.compile(
+    r"\b(?:wait|actually|correction|on second thoughts?|on reflection|i mean|make that)\b", re.I
+)
+_EXPLAINS = re.compile(
+    r"\b(?:because|since|as|given|based on|which|while|whereas|with)\b| \((?![-\d., ]{1,30}\))| - |[:;] "
+)
+_ALTERNATIVE = re.compile(
+    r"\b(?:or|alternatively|maybe|perhaps|possibly|equally|also (?:be|possible|plausible|fits|matches)"
+    r"|(?:could|might|may)(?: also| just as well| well)? be)\b",
+    re.I,
+)
+_RANGE = re.compile(rf"[ ,(){STRESS}]{{0,4}}(?:to|and|[-/~&,]|vs)?[ ,(){STRESS}]{{0,4}}", re.I)
+_NEGATED = re.compile(
+    r"(?:\bnot|n't(?: be)?|\bcannot be|\brather than|\binstead of|\bunlike|\bneither|\bnor|\brules? out"
+    r"|\beliminate)"
+    rf" [({STRESS}]{{0,2}}$",
+    re.I,
+)
+_BOUND = re.compile(
+    r"(?:\b(?:more|less|greater|further|farther|closer) than|\bat (?:least|most)|[<>≤≥]) ?$", re.I
+)
+_STRESSED = re.compile(rf"{STRESS}[ (\[~≈]{{0,3}}(?:(?:about|approximately|roughly) )?$", re.I)
+_REFUSES = re.compile(
+    r"\b(?:(?:cannot|can't|can not|unable to|not able to|impossible to|not possible to|no way to)"
+    r"(?: \w{1,12}ly| be)? (?:tell|determine|say|answer|estimate|know|provide|give|judge|decide|choose)"
+    r"|do(?: not|n't) know|not enough information|insufficient|none of)",
+    re.I,
+)
+_GUESSES = re.compile(r"\b(?:but|guess|estimate|say|probably|likely|closest|however|still)\b", re.I)
+_FILLER = re.compile(r"\b(?:about|approximately|approx|roughly|around|json)\b|[\W_]", re.I)
+
+# A marked answer this short is the whole answer ("Answer: unknown"). A longer one may be a preamble.
+_SHORT_ANSWER_WORDS = 4
+
+
+class _Sentence(NamedTuple):
+    text: str
+    mentions: list[Mention]
+
+    @property
+    def values(self) -> set[Value | None]:
+        return {mention.value for mention in self.mentions}
+
+    @property
+    def bare(self) -> bool:
+        rest = self.text[: self.mentions[0].start] + self.text[self.mentions[-1].end :]
+        return not _FILLER.sub("", rest)
+
+
+def read(reply: str, find: Finder, ordered: bool = True) -> Value | None:
+    """The answer that a reply states, or None.
+
+    `ordered` says that a last value counts even when nothing points to it. That holds for measurements,
+    which replies work towards, but not for options, which they list.
+    """
+    text = plain_text(reply)
+    markers = list(_MARKER.finditer(text))
+    ends = [marker.start() for marker in markers[1:]] + [len(text)]
+    for index in reversed(range(len(markers))):
+        marker = markers[index]
+        stated, rest = _stated(marker[0], text[marker.end() : ends[index]])
+        sentences = _sentences(stated, find)
+        if sentences:
+            value = (
+                _prose(stated, find, ordered) if len(sentences) > 1 else _settle(sentences[0], marked=True)
+            )
+            if index and _joined_by_or(text[markers[index - 1].end() : marker.start()], find, value):
+                return None
+            return _second_thoughts(value, rest, find, ordered)
+        final = marker[0] == OPEN or marker[0].endswith(":")
+        short = 0 < len(stated.split()) <= _SHORT_ANSWER_WORDS
+        if _REFUSES.search(stated) or (final and short and not find(stated)):
+            return None
+    return _prose(text.replace(OPEN, " ").replace(CLOSE, " "), find, ordered)
+
+
+def _stated(marker: str, text: str) -> tuple[str, str]:
+    """What a marker introduces, and what follows that."""
+    text = text.lstrip()
+    inside, closed, rest = text.partition(CLOSE)
+    if marker == OPEN:
+        # A unit or a side often stands just outside the box.
+        end = _SENTENCE_END.search(rest)
+        cut = end.start() if end else len(rest)
+        return inside.rstrip() + rest[:cut], rest[cut:]
+    end = _SENTENCE_END.search(inside)
+    cut = end.start() if end else len(inside)
+    return inside[:cut], inside[cut:] + closed + rest
+
+
+def _joined_by_or(earlier: str, find: Finder, value: Value | None) -> bool:
+    """Two boxes with only an "or" between them."""
+    if not re.search(r"\b(?:or|to|and)\W{0,4}$|\x03 ?[-/] ?$", before(earlier, len(earlier)), re.I):
+        return False
+    return any(mention.value != value for mention in find(earlier.partition(CLOSE)[0].strip()))
+
+
+def _second_thoughts(value: Value | None, rest: str, find: Finder, ordered: bool) -> Value | None:
+    """A stated answer stands, unless what follows corrects it or offers another."""
+    if (correction := _CORRECTS.search(rest)) and _sentences(rest[correction.end() :], find):
+        return _prose(rest[correction.end() :], find, ordered)
+    return None if any(_offers_another(sentence, value) for sentence in _sentences(rest, find)[:1]) else value
+
+
+def _offers_another(sentence: _Sentence, value: Value | None) -> bool:
+    return (
+        sentence.values != {value}
+        and bool(_ALTERNATIVE.search(sentence.text))
+        and not _CONCLUDES.search(sentence.text)
+    )
+
+
+def _sentences(text: str, find: Finder) -> list[_Sentence]:
+    """The sentences that mention a value without denying it."""
+    found = []
+    for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
+        mentions = []
+        for mention in find(sentence):
+            lead = before(sentence, mention.start)
+            if _BOUND.search(lead):
+                mentions.append(mention._replace(value=None))
+            elif not _NEGATED.search(lead):
+                mentions.append(mention._replace(asserted=mention.asserted or bool(_STRESSED.search(lead))))
+        if mentions:
+            found.append(_Sentence(sentence, mentions))
+    return found
+
+
+def _prose(text: str, find: Finder, ordered: bool) -> Value | None:
+    """The answer of a text that marks none."""
+    sentences = _sentences(text, find)
+    if not sentences:
+        return None
+    first, last = sentences[0], sentences[-1]
+    if refusals := list(_REFUSES.finditer(text)):
+        text = text[refusals[-1].end() :]
+        later = _sentences(text, find)
+        if not later or not (_GUESSES.search(text) or later[-1].bare):
+            return _settle(first) if first.bare else None
+        sentences, first = later, later[0]
+    if len(sentences) == 1 or len(set().union(*(sentence.values for sentence in sentences))) == 1:
+        return _settle(last)
+    previous = sentences[-2]
+    if last.bare:
+        return None if previous.bare and previous.values != last.values else _settle(last)
+    if _CORRECTS.search(last.text):
+        return _settle(last)
+    if _offers_another(last, _settle(previous)):
+        return None
+    if first.bare and not sentences[1].bare:
+        return _settle(first)
+    if _CONCLUDES.search(last.text):
+        return _settle(last)
+    asserting = [sentence for sentence in sentences if any(mention.asserted for mention in sentence.mentions)]
+    if len({_settle(sentence) for sentence in asserting}) == 1:
+        return _settle(asserting[0])
+    return _settle(last) if ordered else None
+
+
+def _settle(sentence: _Sentence, marked: bool = False) -> Value | None:
+    """The one value that a sentence comes down on."""
+    text, mentions = sentence
+    for cue in (_CORRECTS, _CONCLUDES):
+        cues = [match.end() for match in cue.finditer(text, 0, mentions[-1].start)]
+        explained = (
+            marked and cue is _CONCLUDES and cues and _EXPLAINS.search(text, mentions[0].end, cues[-1])
+        )
+        if cues and not explained:
+            mentions = [mention for mention in mentions if mention.start >= cues[-1]]
+    if len({mention.value for mention in mentions}) == 1:
+        return mentions[0].value
+    gaps = [text[a.end : b.start] for a, b in pairwise(mentions) if a.value != b.value]
+    if _converts(text, mentions):
+        return mentions[0].value
+    explained = _EXPLAINS.search(gaps[0]) and not _ALTERNATIVE.search(gaps[0])
+    if marked and explained:
+        return mentions[0].value
+    if any(_ALTERNATIVE.search(gap) or _RANGE.fullmatch(gap) for gap in gaps):
+        return None
+    asserted = {mention.value for mention in mentions if mention.asserted}
+    if len(asserted) == 1:
+        return asserted.pop()
+    return mentions[0].value if explained or (marked and not asserted) else None
+
+
+def _converts(text: str, mentions: Sequence[Mention]) -> bool:
+    """One length in two units, as in "3 m (10 feet)"."""
+    if len(mentions) != 2:
+        return False
+    a, b = (mention.value for mention in mentions)
+    units = {re.sub(r"[^a-z]", "", text[mention.start : mention.end].lower())[:1] for mention in mentions}
+    return (
+        isinstance(a, float)
+        and isinstance(b, float)
+        and len(units - {""}) == 2
+        and abs(a - b) <= 0.1 * abs(a)
+    )

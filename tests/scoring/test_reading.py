@@ -1,0 +1,236 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gstkit.scoring import KINDS, read_reply
+
+# Model-labelled: each value is what the reply states, or None where it hedges or states nothing.
+DISTANCES = [
+    ("It's approximately 4.5 meters away.", 4.5),
+    ("~3m", 3),
+    ("approx. 3.5 m", 3.5),
+    ("Distance: 2.8 m", 2.8),
+    ("Answer:3.2", 3.2),
+    ("ANSWER = 12", 12),
+    ("### Final Answer\n\n**6.5**", 6.5),
+    ("**Final Answer:**\n$$\\boxed{4.2 \\text{ m}}$$", 4.2),
+    ("\\boxed{\\mathbf{\\text{350}}} cm", 3.5),
+    ("<|begin_of_box|>7.7<|end_of_box|>", 7.7),
+    ("110 cm", 1.1),
+    ("1,200 mm", 1.2),
+    ("10 feet", 3.048),
+    ("3 m 20 cm", 3.2),
+    ("3 m (about 10 feet)", 3),
+    ("3 m, or 300 cm", 3),
+    ("about three and a half metres", 3.5),
+    ("4.0 ± 0.5 m", 4),
+    ("３．５", 3.5),
+    ("*2.5*", 2.5),
+    ("`2.5`", 2.5),
+    ("2.5\n\nThe hall is 6 m and I stand 3.5 m along it.", 2.5),
+    ("4. The sofa is in the next room.", 4),
+    ("1. Find the sofa.\n2. Measure: 5.2 m\n3. Done.", 5.2),
+    ("In frame 12 I pass 2 doors. The lamp is 5 m from me.", 5),
+    ("The sofa is about 4 m away. The room is 6 m wide.", 4),
+    ("The hall is 6 m and the room is 2 m, so about 8 m.", 8),
+    ("Answer: 6 + 2 = 8 m", 8),
+    ("Answer: 8 m (6 m + 2 m)", 8),
+    ("The answer is 5.0, because 3 m and 4 m give sqrt(25) = 5 m.", 5),
+    ("It is 5 m, not 3 m.", 5),
+    ("It could be 3 or 4 m. I'll go with 3.5.", 3.5),
+    ("Answer: 4.0. Actually, it is nearer: 3.0", 3),
+    ("I cannot tell exactly, but I would guess 3 m.", 3),
+    ("Answer: 3.1\nConfidence: 0.8", 3.1),
+    ("3.1 m (confidence 80%)", 3.1),
+    ("It may be 9 m</think>2.2", 2.2),
+    ("<answer>2.2</answer><think>or 9", 2.2),
+    ("<answer>\n2.2\n</answer>", 2.2),
+    ('{"reasoning": "The answer is 3 or 4", "distance_m": 3.4, "confidence": 0.9}', 3.4),
+    ("{'answer': '340', 'unit': 'cm'}", 3.4),
+    ("3-4 m", None),
+    ("3 – 4 metres", None),
+    ("between 3 and 4 metres", None),
+    ("three or four metres", None),
+    ("The answer is 3 to 5 m.", None),
+    ("Answer: 3 m, maybe 7 m", None),
+    ("Answer: 3 m (or 7 m)", None),
+    ("It is 3 m. Or maybe 7 m.", None),
+    ("Answer: 3. It could also be 7.", None),
+    ("\\boxed{3} or \\boxed{7}", None),
+    ("3\n7", None),
+    ("1, 2, 3, 4", None),
+    ("More than 5 m.", None),
+    ("7/2", None),
+    ("The hall is 3 m wide.", None),
+    ("The sofa appears at 0:42.", None),
+    ("The door is 3 m ahead. I cannot determine where the sofa is.", None),
+    ("The door is 3 m ahead.\nAnswer: unknown", None),
+    ('{"answer": null, "confidence": 0.1}', None),
+    ('{"answer": [3, 7]}', None),
+    ("<think>3.0</think>", None),
+    ("1e999", None),
+]
+ANGLES = [
+    ("–30", -30),
+    ("− 30°", -30),
+    ("minus 30 degrees", -30),
+    ("forty-five degrees to the left", 45),
+    ("Turn right by about 70°.", -70),
+    ("It is to my right, roughly 70 degrees.", -70),
+    ("Right 40°", -40),
+    ("90° clockwise", -90),
+    ("90 degrees counter-clockwise", 90),
+    ("a 30-degree turn to the right", -30),
+    ("135° behind me and to the right", -135),
+    ("**40°** to the **right**", -40),
+    ("\\boxed{40} degrees to the right", -40),
+    ("$\\boxed{-120^{\\circ}}$", -120),
+    ("\\( \\boxed{\\left( 25 \\right)} \\)", 25),
+    ("180 degrees, right behind me", 180),
+    ("It is 40 degrees to the right, so -40.", -40),
+    ("40° to the right (-40°)", -40),
+    ("The lamp is 3 m away at 20°.", 20),
+    ("It is on the right side of the kitchen, so the angle is 120.", 120),
+    ("Taking my viewing direction as 0°, with left turns being positive, it is at -75°.", -75),
+    ("60 (left is positive, right is negative)", 60),
+    ("Answer: - 45", -45),
+    ("Answer - 45", 45),
+    ('{"angle": 40, "direction": "right"}', -40),
+    ("3.141592653589793 rad", 180),
+    ("-60 degrees to the left", None),
+    ("30 to 60 degrees to the right", None),
+    ("40° left or 40° right", None),
+    ("40 degrees left or right", None),
+    ("±45", None),
+    ("At 3 o'clock.", None),
+    ("It must be between -180 and 180.", None),
+]
+POINTS = [
+    ("<point>(12, 34)</point>", (12, 34)),
+    ("<point> 12.5 34 </point>.", (12.5, 34)),
+    ('<point x="12" y="34" alt="sofa">sofa</point>', (12, 34)),
+    ("<point>12 34", (12, 34)),
+    ("y=34, x=12", (12, 34)),
+    ("X: 12\nY: 34", (12, 34)),
+    ("The x coordinate is about 12 and the y coordinate is 34.", (12, 34)),
+    ('```json\n[\n {"point_2d": [12, 34], "label": "chair 2"}\n]\n```', (12, 34)),
+    ('{"answer": {"y": 34, "x": 12}}', (12, 34)),
+    ("[\n  12,\n  34\n]", (12, 34)),
+    ("\\boxed{(12,\\ 34)}", (12, 34)),
+    ("Normalized to the range [0, 999], I am at (12, 34).", (12, 34)),
+    ("The door is at (500, 500) and I am at <point>12 34</point>.", (12, 34)),
+    ("<point>12 34</point>\nThe door is at (500, 500).", (12, 34)),
+    ("First <point>1 2</point>. Final answer: <point>12 34</point>", (12, 34)),
+    ("<point>12 34</point> or <point>500 600</point>", None),
+    ("<point>12 34</point><point>500 600</point>", None),
+    ("(12, 34) or (500, 600)", None),
+    ("12 34 or 500 600", None),
+    ("[12, 34, 56, 78]", None),
+    ("In the kitchen.", None),
+]
+CHOICES = [
+    ("B)", "B"),
+    ("[b]", "B"),
+    ("the answer is c.", "C"),
+    ("Answer: a", "A"),
+    ("option d", "D"),
+    ("A is correct.", "A"),
+    ("The answer is A because B is mirrored.", "A"),
+    ("The answer is (D), as the rooms in A and B are too small.", "D"),
+    ("C. A long corridor joins the rooms.", "C"),
+    ("A 3D view of the L-shaped flat suggests B.", "B"),
+    ("B\n\nA shows a school and C an office.", "B"),
+    ("A shows a school. B shows an office. C matches the video. D shows a flat.", "C"),
+    ("Map A has too few rooms, and map B is mirrored. I choose C.", "C"),
+    ("The best match is **D**, although A is similar.", "D"),
+    ("Not A. It's B.", "B"),
+    ("B rather than C", "B"),
+    ("The answer is not A. B fits.", "B"),
+    ("None of them is exact, but C is closest.", "C"),
+    ('{"choice": "b", "reason": "A is too small"}', "B"),
+    ("答案是B", "B"),
+    ("A/B", None),
+    ("a or b", None),
+    ("A, B", None),
+    ("AB", None),
+    ("Both A and C fit.", None),
+    ("The answer is either B or D.", None),
+    ("The answer is B, or possibly D.", None),
+    ("A.\nB.\nC.\nD.", None),
+    ("A shows a school. B shows an office.", None),
+    ("A does not match.", None),
+    ("It is not A.", None),
+    ("A kitchen is visible.", None),
+    ("B looks near.\nAnswer: E", None),
+]
+CASES = {"distance": DISTANCES, "angle": ANGLES, "point": POINTS, "choice": CHOICES}
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "value"), [(k, *case) for k, cases in CASES.items() for case in cases]
+)
+def test_a_reply_is_read_as_it_is_meant(kind, reply, value):
+    assert read_reply(kind, reply) == value
+
+
+def test_every_reference_reply_is_read_as_labelled(shared):
+    cases = [json.loads(line) for line in (shared / "reference/replies.jsonl").read_text().splitlines()]
+    expected = [tuple(c["value"]) if isinstance(c["value"], list) else c["value"] for c in cases]
+    assert cases
+    assert [read_reply(case["kind"], case["reply"]) for case in cases] == expected
+
+
+BARE = st.one_of(
+    st.tuples(st.just("angle"), st.integers(-180, 180)),
+    st.tuples(st.just("distance"), st.integers(1, 999).map(lambda tenths: tenths / 10)),
+    st.tuples(st.just("point"), st.tuples(st.integers(0, 999), st.integers(0, 999))),
+    st.tuples(st.just("choice"), st.sampled_from("ABCD")),
+)
+WRAPPERS = [
+    "{}",
+    " {}\n",
+    "**{}**",
+    "Answer: {}.",
+    "<think>B, 7, (1, 2)</think>{}",
+    "\\boxed{{{}}}",
+    '{{"answer": "{}"}}',
+]
+
+
+@given(BARE, st.sampled_from(WRAPPERS))
+def test_a_wrapped_answer_reads_as_the_official_scorer_reads_it_bare(answer, wrapper):
+    kind, value = answer
+    bare = KINDS[kind].spell(value)
+    assert read_reply(kind, wrapper.format(bare)) == read_reply(kind, bare, strict=True) == value
+
+
+PIECES = [
+    "3",
+    "-",
+    ".",
+    ",",
+    " ",
+    "\n",
+    "A",
+    "or",
+    "m",
+    "°",
+    "left",
+    "Answer:",
+    "\\boxed{",
+    "}",
+    "{",
+    "(",
+    ")",
+    "**",
+    "so ",
+]
+
+
+@given(st.lists(st.one_of(st.sampled_from(PIECES), st.text(max_size=3)), max_size=25).map("".join))
+def test_any_text_gives_a_value_that_can_be_scored_or_none(reply):
+    for kind, answer in {"angle": 1.0, "distance": 1.0, "point": (1.0, 1.0), "choice": "A"}.items():
+        value = read_reply(kind, reply)
+        assert value is None or 0 <= KINDS[kind].score(value, answer) <= 1
