@@ -1,0 +1,86 @@
+"""The dataset builder, and one call for a row's frames, images or prompt.
+
+`datasets` no longer runs loading scripts, so this module writes a script-free folder instead:
+
+    import gst_bench
+    from datasets import load_dataset
+
+    gst_bench.import_release("qwerirwq/GST-Bench")
+    row = load_dataset("gst-bench", split="test")[0]
+    gst_bench.messages(row)
+"""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from gstkit.data import DatasetFolder, Question, hub, open_dataset, read_frames, release
+from gstkit.data.frames import PROTOCOL_FRAMES, chat_messages, read_image
+from gstkit.data.manifest import MANIFEST
+from gstkit.data.official import read_official
+from gstkit.data.writing import check_replaceable
+from gstkit.errors import InputError
+
+__all__ = ["frames", "images", "import_release", "messages"]
+
+_Folder = str | PathLike[str]
+_DEFAULT_FOLDER = "gst-bench"
+
+
+def import_release(
+    source: _Folder = "qwerirwq/GST-Bench",
+    out: _Folder = _DEFAULT_FOLDER,
+    *,
+    revision: str | None = None,
+    skip_broken: bool = False,
+) -> DatasetFolder:
+    """Write a published release, a folder or a Hub id, as a dataset folder with `gst_metric/` beside it."""
+    check_replaceable(Path(out))
+    if isinstance(source, str) and hub.is_hub_id(source):
+        folder = hub.download(source, revision)
+        origin = {"release": source, "revision": folder.name}
+    else:
+        folder = Path(source)
+        if not folder.is_dir():
+            raise InputError(f"{source} is neither a folder nor a Hub id (owner/name)")
+        if revision:
+            raise InputError(f"{source} is a folder, and only a Hub id has revisions")
+        origin = {"release": folder.resolve().name}
+    return release.import_release(read_official(folder), Path(out), origin, skip_broken)
+
+
+def frames(
+    row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER, count: int = PROTOCOL_FRAMES
+) -> list[Image]:
+    """The frames of a row's video that the protocol samples; none for a row without a video.
+
+    `data` is the folder or Hub id that the row was loaded from.
+    """
+    return read_frames(_locate(row["video"], data), count) if row["video"] else []
+
+
+def images(row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER) -> list[Image]:
+    """A row's current view and maps, in the prompt's order."""
+    return [read_image(_locate(path, data)) for path in row["images"]]
+
+
+def messages(
+    row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER, count: int = PROTOCOL_FRAMES
+) -> list[dict[str, Any]]:
+    """A row's prompt for `processor.apply_chat_template`, with the video as `count` images."""
+    parts: list[tuple[str, Any]] = []
+    for kind, value in Question.from_row(row).prompt():
+        if kind == "video":
+            parts += [("image", frame) for frame in frames(row, data, count)]
+        else:
+            parts.append((kind, value if kind == "text" else read_image(_locate(value, data))))
+    return chat_messages(parts)
+
+
+def _locate(relative: str, data: _Folder) -> Path:
+    if isinstance(data, str) and hub.is_hub_id(data):
+        data = hub.download(data, files=[MANIFEST, relative])
+    return open_dataset(data).locate(relative)

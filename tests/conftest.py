@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -13,3 +14,37 @@ def shared():
     if not (folder / "reference").is_dir():
         pytest.skip("the reference material and the official sample (../shared) are not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """A small release in the official format: three scenes, every task, Local too. Do not change it."""
+    from tests.releases import make_records, write_records
+
+    folder = tmp_path_factory.mktemp("release")
+    return write_records(folder, make_records(folder, local=True))
+
+
+@pytest.fixture(scope="session")
+def imported(release, tmp_path_factory):
+    """That release as a dataset folder named gst-bench, with the metric beside it. Do not change it."""
+    import gst_bench
+
+    return gst_bench.import_release(release, tmp_path_factory.mktemp("imported") / "gst-bench")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, and return its `status`, `out` and `err`."""
+    from gstkit.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

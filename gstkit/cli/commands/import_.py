@@ -1,0 +1,44 @@
+"""Turn a published release into a dataset folder.
+
+The whole release is checked before anything is written. An interrupted import leaves the earlier folder
+whole, and the same command resumes it.
+"""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        nargs="?",
+        default="qwerirwq/GST-Bench",
+        metavar="SOURCE",
+        help="a release's folder or Hub id (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("gst-bench"),
+        metavar="FOLDER",
+        help="where to write (default: %(default)s)",
+    )
+    parser.add_argument("--revision", help="a branch, tag or commit of the Hub dataset")
+    parser.add_argument(
+        "--skip-broken", action="store_true", help="import the rest, and record what was left out"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    import gst_bench
+    from gstkit.cli.tables import dataset_summary
+
+    dataset = gst_bench.import_release(
+        args.source, args.out, revision=args.revision, skip_broken=args.skip_broken
+    )
+    print(f"Wrote {dataset_summary(dataset)}")
+    if left_out := dataset.manifest.left_out:
+        print(
+            f"\nBroken records left out: {len(left_out):,}. {dataset.path / 'manifest.json'} gives the "
+            f"causes."
+        )

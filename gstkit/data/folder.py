@@ -1,0 +1,124 @@
+"""Read a dataset folder, without `datasets`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gstkit.data.manifest import Manifest, read_manifest
+from gstkit.data.predictions import Predictions
+from gstkit.data.rows import Question
+from gstkit.errors import InputError, name_some, quote
+from gstkit.scoring import Grade, grade_all
+from gstkit.tasks import CONFIGS
+
+
+@dataclass(frozen=True)
+class DatasetFolder:
+    """Wherever a method takes a config, None means the folder's first."""
+
+    path: Path
+    manifest: Manifest
+
+    @property
+    def fingerprint(self) -> str:
+        return self.manifest.fingerprint
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What to say beside any score on this folder."""
+        if self.manifest.source == "generated":
+            return ("This is a generated set, so its scores cannot be compared with published ones.",)
+        if self.manifest.left_out:
+            return (
+                f"Records of the release that are not in this folder, nor scored: "
+                f"{len(self.manifest.left_out):,}.",
+            )
+        return ()
+
+    def config_name(self, config: str | None = None) -> str:
+        """The config's own spelling, or an error that says how to make it."""
+        present = list(self.manifest.configs)
+        if config is None:
+            return present[0]
+        name = next((name for name in CONFIGS if name.lower() == config.lower()), None)
+        if name is None:
+            raise InputError(f"unknown config {quote(config)}. {self.path} has {name_some(present)}")
+        if name not in present:
+            raise InputError(
+                f"{self.path} has no {name}, only {name_some(present)}. Make it with "
+                f"{CONFIGS[name].how_to_make}"
+            )
+        return name
+
+    def locate(self, relative: str) -> Path:
+        """The file behind a row's `video` or one of its `images`."""
+        if leaves_folder(relative):
+            raise InputError(f"{self.path}: the path {quote(relative)} leaves the dataset folder")
+        path = self.path / relative
+        if not path.is_file():
+            raise InputError(
+                f"{self.path} has no file {quote(relative)}. The row is from another dataset, "
+                "or the folder is incomplete"
+            )
+        return path
+
+    def columns(self, names: Sequence[str], config: str | None = None) -> dict[str, list[Any]]:
+        batches = list(self._batches(config, names))
+        return {name: [value for batch in batches for value in batch[name].to_pylist()] for name in names}
+
+    def questions(self, config: str | None = None) -> Iterator[Question]:
+        for batch in self._batches(config, None):
+            yield from map(Question.from_row, batch.to_pylist())
+
+    def config_for(self, predictions: Predictions) -> str:
+        """The first config that these predictions belong to."""
+        for name in self.manifest.configs:
+            if not predictions.replies.keys().isdisjoint(self.columns(["uid"], name)["uid"]):
+                return name
+        return self.config_name()
+
+    def grade(
+        self, predictions: Predictions, config: str | None = None, *, strict: bool = False
+    ) -> list[Grade]:
+        """One grade for each question of the config, in row order."""
+        if self.manifest.answers == "withheld":
+            raise InputError(
+                f"{self.path} is the public half of a secret set and has no answers. Use the private half"
+            )
+        config = self.config_name(config)
+        rows = self.columns(["uid", "task", "scene", "answer"], config)
+        replies = self.replies(predictions, config)
+        return grade_all(rows["task"], rows["answer"], replies, rows["scene"], strict=strict)
+
+    def replies(self, predictions: Predictions, config: str | None = None) -> list[str | None]:
+        """The reply to each question of the config, in row order. Unknown uids are an error."""
+        config = self.config_name(config)
+        rows = self.columns(["uid", "task"], config)
+        left_out = {record["uid"] for record in self.manifest.left_out}
+        return predictions.match(
+            rows["uid"], rows["task"], f"{config} in {self.path}", self.fingerprint, left_out
+        )
+
+    def _batches(self, config: str | None, names: Sequence[str] | None) -> Iterator[pa.RecordBatch]:
+        for relative in self.manifest.configs[self.config_name(config)].files:
+            path = self.locate(relative)
+            try:
+                # Not `read_table`, which imports pandas and doubles the time that a score takes.
+                with pq.ParquetFile(path) as shard:
+                    yield from shard.iter_batches(4096, columns=names, use_threads=False)
+            except (pa.ArrowException, OSError) as error:
+                raise InputError(f"{path} is damaged ({error}). Import or build the folder again") from None
+
+
+def open_dataset(folder: str | PathLike[str] = "gst-bench") -> DatasetFolder:
+    return DatasetFolder(Path(folder), read_manifest(Path(folder)))
+
+
+def leaves_folder(relative: str) -> bool:
+    """Whether a path, on any system, could point outside the folder that it is relative to."""
+    return bool(PureWindowsPath(relative).anchor) or ".." in PurePosixPath(relative.replace("\\", "/")).parts

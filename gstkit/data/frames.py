@@ -1,0 +1,91 @@
+"""A question's media as PIL images, and its prompt as chat messages."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gstkit.errors import InputError
+
+if TYPE_CHECKING:
+    import av
+    from PIL.Image import Image
+
+PROTOCOL_FRAMES = 64
+
+
+def frame_indices(total: int, count: int = PROTOCOL_FRAMES) -> list[int]:
+    """The published sampling. A video shorter than `count` repeats frames."""
+    if count < 1:
+        raise InputError(f"the number of frames must be 1 or more; got {count}")
+    return np.linspace(0, total - 1, count).astype(int).tolist()
+
+
+def read_frames(video: Path, count: int = PROTOCOL_FRAMES) -> "list[Image]":
+    """The frames that the protocol samples."""
+    return [frame.to_image() for frame in decode_frames(video, frame_indices(count_frames(video), count))]
+
+
+def count_frames(video: Path) -> int:
+    return len(_timeline(video)[0])
+
+
+def decode_frames(video: Path, indices: Sequence[int]) -> "Iterator[av.VideoFrame]":
+    """The frames at these ascending indices. Decodes nothing twice, and seeks past what it can."""
+    import av
+
+    times, keyframe_of = _timeline(video)
+    try:
+        with av.open(video) as container:
+            stream = container.streams.video[0]
+            decoded: Iterator[av.VideoFrame] = container.decode(stream)
+            frame: av.VideoFrame | None = None
+            position = -1
+            for index in indices:
+                if keyframe_of[index] > position + 1:
+                    container.seek(times[keyframe_of[index]], stream=stream)
+                    decoded = container.decode(stream)
+                if index != position:
+                    frame = next((each for each in decoded if (each.pts or 0) >= times[index]), None)
+                if frame is None or frame.pts != times[index]:
+                    raise InputError(f"{video}: frame {index} cannot be decoded. Fetch the file again")
+                position = index
+                yield frame
+    except av.FFmpegError as error:
+        raise InputError(f"{video} cannot be decoded ({error.strerror}). Fetch the file again") from None
+
+
+def _timeline(video: Path) -> tuple[list[int], list[int]]:
+    """Each frame's time stamp, and the index of the key frame that it depends on. Decodes nothing."""
+    import av
+
+    try:
+        with av.open(video) as container:
+            streams = container.streams.video[:1]
+            packets = container.demux(*streams) if streams else iter(())
+            stamps = sorted((p.pts, p.is_keyframe) for p in packets if p.pts is not None and not p.is_discard)
+            declared = streams[0].frames if streams else 0
+    except av.FFmpegError as error:
+        raise InputError(f"{video} is not a readable video ({error.strerror})") from None
+    # An edit list may hide a few frames. A file that lacks more than that was cut short.
+    if not stamps or len(stamps) < 0.98 * declared - 2:
+        raise InputError(f"{video} holds {len(stamps)} video frames of the {declared} that it declares")
+    keyframes = np.maximum.accumulate([index * key for index, (_, key) in enumerate(stamps)])
+    return [time for time, _ in stamps], keyframes.tolist()
+
+
+def read_image(path: Path) -> "Image":
+    """An RGB picture. Transparency is dropped, not blended, as PIL's and OpenCV's usual loaders do."""
+    from PIL import Image
+
+    try:
+        with Image.open(path) as image:
+            return image.convert("RGB")
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path} is not a readable image ({error})") from None
+
+
+def chat_messages(parts: Sequence[tuple[str, Any]]) -> list[dict[str, Any]]:
+    """One user turn in the layout of transformers' chat templates, from (text or image, value) pairs."""
+    return [{"role": "user", "content": [{"type": kind, kind: value} for kind, value in parts]}]

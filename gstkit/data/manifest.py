@@ -1,0 +1,63 @@
+"""What a dataset folder says about itself."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from gstkit.errors import InputError
+
+MANIFEST = "manifest.json"
+FORMAT = "gst-bench-dataset"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ConfigRecord:
+    split: str
+    fingerprint: str
+    files: dict[str, str]  # Parquet path -> SHA-256, in row order.
+    tasks: dict[str, int]  # Task -> questions.
+    scenes: int
+
+
+@dataclass(frozen=True)
+class Manifest:
+    source: str  # official or generated
+    # Of the evaluation questions, their media and their answers. A public folder has its private one's.
+    fingerprint: str
+    configs: dict[str, ConfigRecord]
+    # included; withheld (the public half of a secret set); secret (its private half)
+    answers: str = "included"
+    origin: dict[str, Any] = field(default_factory=dict)  # The release, or the generator's settings.
+    left_out: list[dict[str, Any]] = field(default_factory=list)  # uid, place and causes
+
+    def as_json(self) -> str:
+        return (
+            json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"
+        )
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        found = f"{folder} has no {MANIFEST}" if folder.is_dir() else f"there is no folder {folder}"
+        raise InputError(
+            f"{found}. Make a dataset folder with `gst-bench import` or `gst-bench build`, "
+            "or name one with --data"
+        )
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields.pop("format", None) != FORMAT:
+            raise ValueError("it was not written by gst-bench")
+        version = fields.pop("format_version")
+        if version <= FORMAT_VERSION:
+            configs = {name: ConfigRecord(**record) for name, record in fields.pop("configs").items()}
+            return Manifest(configs=configs, **fields)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(
+            f"{path} is not a dataset manifest ({error}). Import or build the folder again"
+        ) from None
+    raise InputError(
+        f"{path} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
+    )

@@ -1,0 +1,199 @@
+"""The file formats that predictions come in. Each reader yields the same records."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from gstkit.data.text import json_values, read_text
+from gstkit.errors import InputError, name_some, quote
+
+MAX_BYTES = 256 * 2**20
+
+# In order of preference. `answer` is not among them: beside a uid it is usually the right answer.
+UID_NAMES = ("uid", "question_uid", "id", "question_id")
+PREDICTION_NAMES = ("prediction", "pred", "response", "reply", "raw_response", "output", "predictions")
+
+_TITLE_ROWS = 20  # How far down a table's header may stand.
+_EXPECTED = "Expected `uid` and `prediction` (or `pred`, or `response`)"
+
+
+class Record(NamedTuple):
+    uid: str
+    reply: Any
+    place: str
+    fingerprint: str | None = None  # Of the dataset that the reply was made on, where the file says.
+    decimal_comma: bool = False  # From a table whose locale may write 3.5 as 3,5.
+
+
+class _Object(dict[str, Any]):
+    """A JSON object that remembers its repeated keys, which in a map from uid to reply may conflict."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+def read_records(path: Path, name: str) -> Iterator[Record]:
+    """The format is told from the content, since uploads and exports often have the wrong suffix."""
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise InputError(f"{name} has {size / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB")
+    with path.open("rb") as file:
+        if file.read(4) == b"PAR1":
+            return _parquet(path, name)
+    text = read_text(path, name)
+    return _json(text, name) if re.match(r'\s*(?:\{|\[\s*[\[{\]"\d])', text) else _table(text, name)
+
+
+def _plain(header: object) -> str:
+    return re.sub(r"[\s-]+", "_", str(header).strip().lstrip("#\ufeff").strip().lower())
+
+
+def _pick(headers: Iterable[Any], wanted: tuple[str, ...], place: str) -> Any:
+    spellings: dict[str, list[Any]] = {}
+    for header in headers:
+        spellings.setdefault(_plain(header), []).append(header)
+    found = next((spellings[name] for name in wanted if name in spellings), [None])
+    if len(found) > 1:
+        raise InputError(f"{place}: {quote(found[0])} is there twice. Keep one")
+    return found[0]
+
+
+def _columns(headers: list[Any], place: str) -> tuple[Any, Any, Any]:
+    """The headers of the uid, the prediction and the fingerprint. None for any that is absent."""
+    uid, prediction, fingerprint = (
+        _pick(headers, names, place) for names in (UID_NAMES, PREDICTION_NAMES, ("fingerprint",))
+    )
+    return uid, prediction, fingerprint
+
+
+def _uid(value: object, place: str) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
+        raise InputError(f"{place}: the uid is {quote(value)}. Every prediction needs its question's uid")
+    return str(value).strip()
+
+
+def _json(text: str, name: str) -> Iterator[Record]:
+    layouts: dict[tuple[str, ...], tuple[Any, Any, Any]] = {}
+
+    def record(value: object, place: str, uid: str | None = None) -> Record:
+        if not isinstance(value, _Object):
+            raise InputError(f"{place}: found {quote(value, 60)}. {_EXPECTED} in an object")
+        keys = tuple(key for key, _ in value.pairs)
+        if keys not in layouts:
+            layouts[keys] = _columns(list(keys), place)
+        uid_key, reply_key, fingerprint_key = layouts[keys]
+        if reply_key is None or (uid_key is None and uid is None):
+            raise InputError(f"{place}: found the keys {name_some(keys)}. {_EXPECTED}")
+        return Record(
+            _uid(value.get(uid_key, uid), place), value[reply_key], place, value.get(fingerprint_key)
+        )
+
+    values = json_values(text, name, _Object)
+    head = list(islice(values, 2))
+    lone = head[0][1] if len(head) == 1 and text.lstrip().startswith("{") else None
+    if lone is None or _pick(lone, UID_NAMES, name) is not None:
+        for part in (head, values):
+            yield from (record(value, f"{name}, line {line}") for line, value in part)
+        return
+    for key, value in lone.pairs:
+        place = f"{name}, key {quote(key)}"
+        if value and isinstance(value, list) and _is_record(value[0]):  # {"predictions": [...]}
+            yield from (record(item, f"{place}, item {n}") for n, item in enumerate(value, 1))
+        elif any(
+            item and isinstance(item, list) and _is_record(item[0]) for item in islice(lone.values(), 20)
+        ):
+            continue  # Such as the model's name, beside that list.
+        elif isinstance(value, _Object) and _pick(value, PREDICTION_NAMES, place) is not None:
+            yield record(value, place, key)
+        else:
+            yield Record(_uid(key, place), value, place)
+
+
+def _is_record(value: object) -> bool:
+    return isinstance(value, _Object) and any(_plain(key) in UID_NAMES for key in value)
+
+
+def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold anything, each with the line that it begins on."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line}: a quote is out of place ({error}). Quote the whole cell, and double "
+            f'any " in it'
+        ) from None
+
+
+def _table(text: str, name: str) -> Iterator[Record]:
+    lines = text.split("\n", _TITLE_ROWS)
+    for number, line in enumerate(lines[:_TITLE_ROWS]):
+        for delimiter in ",;\t|":
+            headers = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
+            columns = _columns(headers, f"{name}, line {number + 1}")
+            if None not in columns[:2]:
+                body = "\n" * (number + 1) + "\n".join(lines[number + 1 :])
+                return _table_records(_rows(body, delimiter, name), headers, columns, delimiter, name)
+    if not text.strip():
+        return iter(())
+    raise InputError(f"{name}: no header row; it begins {quote(text.strip()[:80])}. {_EXPECTED}")
+
+
+def _table_records(
+    rows: Iterator[tuple[int, list[str]]],
+    headers: list[str],
+    columns: tuple[Any, Any, Any],
+    delimiter: str,
+    name: str,
+) -> Iterator[Record]:
+    named = max(index for index, header in enumerate(headers) if header.strip()) + 1
+    for line, row in rows:
+        place = f"{name}, line {line}"
+        if any(cell.strip() for cell in row[named:]):
+            raise InputError(
+                f"{place}: {len(row)} cells under {named} headers. Put quotes round a reply that holds "
+                f"{delimiter!r}"
+            )
+        cells = dict(zip(headers, row, strict=False))
+        uid, reply, fingerprint = (cells.get(column, "") for column in columns)
+        if _plain(uid) == _plain(columns[0]):  # The header again, where files were joined.
+            continue
+        # A table cannot tell an empty reply from none. As in a template not yet filled in, it is none.
+        yield Record(
+            _uid(uid, place),
+            reply if reply.strip() else None,
+            place,
+            fingerprint.strip() or None,
+            delimiter != ",",
+        )
+
+
+def _parquet(path: Path, name: str) -> Iterator[Record]:
+    try:
+        with pq.ParquetFile(path) as file:
+            headers = file.schema_arrow.names
+            uid, reply, fingerprint = columns = _columns(headers, name)
+            if uid is None or reply is None:
+                raise InputError(f"{name}: found the columns {name_some(headers)}. {_EXPECTED}")
+            number = unpacked = 0
+            for batch in file.iter_batches(256, columns=list(filter(None, columns)), use_threads=False):
+                if (unpacked := unpacked + batch.nbytes) > MAX_BYTES:
+                    raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES // 2**20} MiB")
+                for row in batch.to_pylist():
+                    number += 1
+                    place = f"{name}, row {number}"
+                    yield Record(_uid(row[uid], place), row[reply], place, row.get(fingerprint))
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} is not a readable Parquet file ({error})") from None

@@ -1,0 +1,133 @@
+"""A model's replies, from a file or a folder, matched to a dataset's questions."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from gstkit.data.prediction_files import Record, read_records
+from gstkit.errors import InputError, name_some, quote
+from gstkit.scoring import KINDS
+from gstkit.scoring.grades import as_text
+from gstkit.scoring.strict import number
+from gstkit.tasks import TASKS, Task, find_task
+
+PREDICTIONS_FILE = "predictions.jsonl"
+
+
+@dataclass(frozen=True)
+class Predictions:
+    name: str  # What messages call the file.
+    replies: Mapping[str, Sequence[Record]]  # By uid. Whether repeats conflict depends on the task.
+    # In an official results folder, the task that each uid's file is named for.
+    filed_under: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, replies: Mapping[str, object], name: str = "the predictions") -> "Predictions":
+        """From replies that are already in memory."""
+        return cls(name, {uid: [Record(uid, reply, name)] for uid, reply in replies.items()})
+
+    def match(
+        self,
+        uids: Sequence[str],
+        tasks: Sequence[str],
+        dataset: str,
+        fingerprint: str,
+        left_out: Collection[str],
+    ) -> list[str | None]:
+        """The reply to each of these questions. Raises one error for every unknown uid and conflict."""
+        others = {
+            record.fingerprint
+            for records in self.replies.values()
+            for record in records
+            if isinstance(record.fingerprint, str)
+        }
+        if others - {fingerprint}:
+            raise InputError(
+                f"{self.name} was made on the dataset with fingerprint "
+                f"{name_some(sorted(others - {fingerprint}))}, "
+                f"but {dataset} has {fingerprint}. Name the right folder with --data"
+            )
+        known, asked = set(uids), set(tasks)
+        unknown = [
+            uid
+            for uid in self.replies
+            # A results folder holds every config that the model was run on.
+            if uid not in known and uid not in left_out and self.filed_under.get(uid, tasks[0]) in asked
+        ]
+        problems = []
+        if unknown:
+            problems.append(
+                f"uids that are not in {dataset}: {name_some(unknown)} (first at "
+                f"{self.replies[unknown[0]][0].place}). "
+                "Check --data and --config, or remove them"
+            )
+        matched, conflicts = [], []
+        for uid, task in zip(uids, tasks, strict=True):
+            texts = _distinct(self.replies.get(uid, ()), TASKS[task])
+            matched.append(texts[0][0] if texts else None)
+            if len(texts) > 1:
+                versions = " and ".join(f"{quote(text, 40)} ({place})" for text, place in texts[:2])
+                conflicts.append(f"{quote(uid)} has conflicting predictions, {versions}. Keep one")
+        problems += conflicts[:10] + [f"and {len(conflicts) - 10:,} more conflicts"] * (len(conflicts) > 10)
+        if problems:
+            raise InputError("\n  ".join([f"{self.name} cannot be scored:", *problems]))
+        return matched
+
+
+def _distinct(records: Iterable[Record], task: Task) -> list[tuple[str, str]]:
+    """The different replies among a uid's records, each with its place."""
+    found: dict[object, tuple[str, str]] = {}
+    for record in records:
+        text = as_text(record.reply, task)
+        if text is None:
+            continue
+        if (
+            record.decimal_comma
+            and not KINDS[task.kind].is_pair
+            and re.fullmatch(r"\s*[-+]?\d+,\d+\s*", text)
+        ):
+            text = text.replace(",", ".")
+        value = number(text)
+        found.setdefault(text.strip() if value is None else value, (text, record.place))
+    return list(found.values())
+
+
+def read_predictions(source: str | PathLike[str], name: str | None = None) -> Predictions:
+    """Read JSON Lines, JSON, CSV, TSV or Parquet, a run's folder, or an official results folder.
+
+    `name` replaces the path in messages, for an upload.
+    """
+    path = Path(source)
+    if not path.exists():
+        raise InputError(f"there is no file or folder {path}")
+    replies: dict[str, list[Record]] = {}
+    filed_under = {}
+    for file in _files_in(path) if path.is_dir() else [path]:
+        task = find_task(file.stem) if path.is_dir() else None
+        for record in read_records(file, str(file) if path.is_dir() else name or str(file)):
+            replies.setdefault(record.uid, []).append(record)
+            if task:
+                filed_under[record.uid] = task.name
+    if not replies:
+        raise InputError(f"{name or path} holds no predictions")
+    return Predictions(name or str(path), replies, filed_under)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    if (folder / PREDICTIONS_FILE).is_file():
+        return [folder / PREDICTIONS_FILE]
+    # The official runner writes <folder>/<model>/results/<Task>.jsonl, and a model's name may hold a slash.
+    for pattern in ("*.jsonl", "results/*.jsonl", "*/results/*.jsonl", "*/*/results/*.jsonl"):
+        files = sorted(file for file in folder.glob(pattern) if not file.name.startswith("."))
+        if any(find_task(file.stem) for file in files):
+            models = sorted({str(file.parent.parent) for file in files})
+            if len(models) > 1:
+                raise InputError(
+                    f"{folder} holds the results of several models: {name_some(models)}. Name one"
+                )
+            return files
+    raise InputError(
+        f"{folder} holds neither {PREDICTIONS_FILE} nor official results (<model>/results/<Task>.jsonl)"
+    )
