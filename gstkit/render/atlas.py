@@ -1,0 +1,56 @@
+"""Every material's texture and its mip levels, in one array of texels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from gstkit.render.textures import texture
+from gstkit.world.mesh import Material
+
+_MOST_LEVELS = 12
+
+FINISH = np.dtype(
+    [
+        ("starts", np.int32, _MOST_LEVELS),  # Where each level begins. Levels halve both sides, down to 1.
+        ("last_level", np.int32),
+        ("width", np.int32),
+        ("height", np.int32),
+        ("repeat_m", np.float32),
+        ("glow", np.float32),
+        ("gloss", np.float32),
+        ("mean", np.float32, 3),  # Linear reflectance.
+    ],
+    align=True,
+)
+
+
+class Atlas(NamedTuple):
+    texels: NDArray[
+        np.int32
+    ]  # RGBX. Each level repeats its first row and column, for filtering across a seam.
+    finishes: NDArray[np.void]
+
+
+def build_atlas(materials: Sequence[Material]) -> Atlas:
+    finishes = np.zeros(len(materials), FINISH)
+    blocks, used = [np.zeros(2, np.int32)], 2
+    for finish, material in zip(finishes, materials, strict=True):
+        image = Image.fromarray(texture(material)).convert("RGBX")
+        finish["width"], finish["height"] = image.size
+        finish["repeat_m"], finish["glow"], finish["gloss"] = material.repeat_m, material.glow, material.gloss
+        finish["last_level"] = max(image.size).bit_length() - 1
+        for level in range(finish["last_level"] + 1):
+            if level:
+                image = image.reduce((min(2, image.width), min(2, image.height)))
+            block = np.empty((image.height + 1, image.width + 1), np.int32)
+            block[:-1, :-1] = np.frombuffer(image.tobytes(), np.int32).reshape(image.height, image.width)
+            block[-1], block[:, -1] = block[0], block[0, 0]
+            block[:-1, -1] = block[:-1, 0]
+            blocks.append(block.ravel())
+            finish["starts"][level] = used
+            used += block.size
+        finish["mean"] = (blocks[-1].view(np.uint8)[:3] / 255) ** 2.2
+    return Atlas(np.concatenate(blocks), finishes)

@@ -1,0 +1,313 @@
+"""Static light, worked out once for a world.
+
+Light at a point is its room's lamps, times the share of them that the point can see, plus the room's ambient
+light, dimmed and tinted by whatever is close. Only the two shares come from rays, so open surfaces have no
+noise. Each room is exposed on its own, as a camera would.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+from numpy.typing import NDArray
+
+from gstkit.render.atlas import Atlas
+from gstkit.render.compiled import (
+    Vector,
+    along,
+    cross,
+    dot,
+    kernel,
+    minus,
+    put,
+    row,
+    scaled,
+    step,
+    triple,
+    unit,
+)
+from gstkit.render.field import Field, new_field, visit
+from gstkit.render.lanes import lane, pack_lanes, ramp
+from gstkit.render.lightmap import FULL_LIGHT, LAMP, Lighting, as_bytes, copy_vertex_light, lay_out
+from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene
+from gstkit.world.model import CEILING_ID, FLOOR_ID, WALL_ID, WINDOW_ID, World
+
+# Id: the grid's cell in metres, and samples for each cell's area. Floors carry the shadows that matter most.
+_DETAIL = {FLOOR_ID: (0.065, 9), WALL_ID: (0.11, 9), CEILING_ID: (0.3, 14)}
+_OTHER_DETAIL = (0.1, 7)
+_MOST_SAMPLES = 1_100_000  # A larger building gets coarser cells, so that the time has a limit.
+_MOST_TEXELS = 6_000_000
+_MOST_LAMPS = 24  # In one room; the brightest are kept.
+_BATCH = 1 << 16
+_COARSE = 3.5  # Where few rays landed, cells this much larger stand in.
+_ENOUGH_RAYS = 2.0  # The weight at which a cell needs no stand-in.
+
+_CONTACT_M = 0.9  # How far a surface dims the ambient light of its neighbours.
+_LIFT_M = 0.002  # Rays start this far off their surface.
+_SOFTENING_M2 = 1.6  # Added to a lamp's squared distance, so that nothing beside it burns out.
+_DAYLIGHT = (0.3, 0.34, 0.4)  # From a square metre of window.
+_DIRECT, _AMBIENT = 0.40, 0.46  # On a room's average surface.
+
+_PLAN = np.dtype(
+    [("owner", np.int64), ("cell_m", np.float32), ("glow", np.float32), ("albedo", np.float32, 3)], align=True
+)
+
+
+class _Rays(NamedTuple):
+    face: NDArray[np.int32]
+    origin: NDArray[np.float32]
+    normal: NDArray[np.float32]
+    outward: NDArray[np.float32]
+    to_lamp: NDArray[np.float32]
+    lamp_m: NDArray[np.float32]
+    direct: NDArray[np.float32]  # The brightness of the lamps, if nothing is in the way.
+
+
+def bake(world: World, scene: Scene, atlas: Atlas, finder: RoomFinder) -> Lighting:
+    rooms = scene.parts["room"][scene.face_part]
+    shared = rooms == ANY_ROOM
+    corners = scene.faces[shared]
+    rooms[shared] = finder.nearest(
+        (scene.vertices[corners] + 0.05 * scene.normals[corners]).mean(axis=1)[:, :2]
+    )
+    plan, counts = _plan(scene, atlas)
+    lighting = Lighting(*lay_out(*_cells(scene, plan), rooms), *_lamps(world, scene, plan, rooms))
+    if not len(scene.faces):
+        return lighting
+
+    hanging = [item.id for item in world.items if item.mount == "ceiling"]
+    blockers = np.flatnonzero(~np.isin(scene.face_id[:-1], hanging)).astype(np.int32)
+    embree = EmbreeScene()
+    if len(blockers):
+        TriangleMesh(scene=embree, vertices=scene.vertices, indices=scene.faces[blockers])
+    ends = np.cumsum(counts)
+    field = new_field(ends[-1] + 200 * len(scene.parts))
+    direct = np.zeros(len(world.rooms))
+    for start in range(0, ends[-1], _BATCH):
+        size = min(_BATCH, ends[-1] - start)
+        faces = np.searchsorted(ends, np.arange(start, start + size), side="right").astype(np.int32)
+        rays = _Rays(faces, *np.empty((4, size, 3), np.float32), *np.empty((2, size), np.float32))
+        _aim(rays, start, ends, scene, lighting)
+        near = embree.run(rays.origin, rays.outward, dists=np.full(size, _CONTACT_M, np.float32), output=1)
+        shadowed = embree.run(rays.origin, rays.to_lamp, dists=rays.lamp_m, query="OCCLUDED") >= 0
+        _gather(field, rays, near["primID"], near["tfar"], shadowed, blockers, scene, plan)
+        direct += np.bincount(rooms[faces], rays.direct, len(direct))
+
+    exposure = _DIRECT * np.bincount(rooms, counts, len(direct)) / np.maximum(direct, 1e-9)
+    vertex_light = np.zeros((len(scene.vertices), 4), np.uint8)
+    ambient = _ambient(scene, plan, rooms, lighting, direct > 0)
+    done, texels = np.zeros(len(vertex_light), np.bool_), as_bytes(lighting.texels)
+    _develop(field, scene, plan, lighting, exposure, ambient, vertex_light, done, texels)
+    copy_vertex_light(scene.faces, lighting.charts, vertex_light, texels)
+    return lighting
+
+
+def _plan(scene: Scene, atlas: Atlas) -> tuple[NDArray[np.void], NDArray[np.int64]]:
+    """How finely each part is lit, and the number of samples on each face."""
+    cell_m, samples = np.array([_DETAIL.get(i, _OTHER_DETAIL) for i in scene.parts["id"]]).reshape(-1, 2).T
+    wanted = scene.areas * (samples / cell_m**2)[scene.face_part]
+    excess = max(1.0, wanted.sum() / _MOST_SAMPLES)
+    plan, finishes = np.zeros(len(scene.parts), _PLAN), atlas.finishes[scene.parts["material"]]
+    plan["owner"] = scene.parts["id"] + (scene.parts["room"].astype(np.int64) + 1 << 16)
+    plan["cell_m"], plan["glow"], plan["albedo"] = cell_m * excess**0.5, finishes["glow"], finishes["mean"]
+    return plan, np.diff(np.ceil(np.cumsum(wanted / excess)).astype(np.int64), prepend=0)
+
+
+def _cells(scene: Scene, plan: NDArray[np.void]) -> NDArray[np.int64]:
+    """The columns and rows of each face's chart."""
+    sides = scene.vertices[scene.faces[:, 1:].T] - scene.vertices[scene.faces[:, 0]]
+    cells = np.sqrt(np.einsum("ijk,ijk->ij", sides, sides)) / (0.8 * plan["cell_m"][scene.face_part])
+    cells /= max(1.0, (cells[0] * cells[1]).sum() / _MOST_TEXELS) ** 0.5
+    return np.clip(np.rint(cells), 1, 2048).astype(np.int64)
+
+
+def _lamps(world: World, scene: Scene, plan: NDArray, rooms: NDArray) -> tuple[NDArray, NDArray[np.int32]]:
+    """The world's lights, which shine mostly down, and one for each bright window."""
+    found = [(light.position, (0, 0, -1), light.colour, light.radius_m, light.room) for light in world.lights]
+    for pane in scene.parts[(scene.parts["id"] == WINDOW_ID) & (plan["glow"] > 0.5)]:
+        area, inward = scene.areas[slice(*pane["faces"])].sum(), scene.normals[pane["vertices"][0]]
+        centre, colour = pane["box"].mean(axis=0) + 0.15 * inward, tuple(area * np.array(_DAYLIGHT))
+        found.append((centre, inward, colour, min(0.4 * area**0.5, 0.6), rooms[pane["faces"][0]]))
+    lamps = np.array(found, LAMP)
+    lamps = lamps[np.lexsort((-lamps["colour"].sum(axis=1), lamps["room"]))]
+    lamps = lamps[np.arange(len(lamps)) - np.searchsorted(lamps["room"], lamps["room"]) < _MOST_LAMPS]
+    return lamps, np.searchsorted(lamps["room"], np.arange(len(world.rooms) + 1)).astype(np.int32)
+
+
+def _ambient(scene: Scene, plan: NDArray, rooms: NDArray, lighting: Lighting, lit: NDArray) -> NDArray:
+    """Each room's ambient light: the colour of its lamps, a little tinted by its surfaces."""
+    paint, glare = np.full((2, len(lit), 3), 1e-6)
+    for channel in range(3):
+        paint[:, channel] += np.bincount(
+            rooms, scene.areas * plan["albedo"][scene.face_part, channel], len(lit)
+        )
+    np.add.at(glare, lighting.lamps["room"], lighting.lamps["colour"])
+    tint = paint**0.15 * glare**0.7
+    return tint / tint.mean(axis=1, keepdims=True) * np.where(lit, _AMBIENT, _AMBIENT + _DIRECT)[:, None]
+
+
+@step
+def _on_face(values: NDArray, corners: NDArray, s: float, t: float) -> Vector:
+    first = row(values, corners[0])
+    return along(
+        along(first, minus(row(values, corners[1]), first), s), minus(row(values, corners[2]), first), t
+    )
+
+
+@step
+def _strength(lamp: Any, point: Vector, normal: Vector) -> float:
+    offset = minus(triple(lamp.position), point)
+    direction = unit(offset)
+    beam = 0.4 + 0.6 * max(-dot(direction, triple(lamp.facing)), 0.0)
+    return beam * max(dot(direction, normal), 0.0) / (dot(offset, offset) + _SOFTENING_M2)
+
+
+@step
+def _direct(lighting: Lighting, room: int, point: Vector, normal: Vector) -> Vector:
+    light = (0.0, 0.0, 0.0)
+    for index in range(lighting.room_lamps[room], lighting.room_lamps[room + 1]):
+        lamp = lighting.lamps[index]
+        light = along(light, triple(lamp.colour), _strength(lamp, point, normal))
+    return light
+
+
+@step
+def _spaced(number: int, stride: float) -> float:
+    """Multiples of an irrational number fill 0 to 1 more evenly than random ones do."""
+    return number * stride - np.floor(number * stride)
+
+
+@step
+def _on_sphere(height: float, turn: float) -> Vector:
+    radius, angle = math.sqrt(4 * height * (1 - height)), np.float32(2 * math.pi * turn)
+    return radius * math.cos(angle), radius * math.sin(angle), 2 * height - 1
+
+
+@kernel
+def _aim(rays: _Rays, start: int, ends: NDArray, scene: Scene, lighting: Lighting) -> None:
+    """Spread points over the faces, each with one ray outwards and one to a lamp chosen by its strength."""
+    for index in range(len(rays.face)):
+        face, number = rays.face[index], start + index
+        before = ends[face - 1] if face else 0
+        reach = math.sqrt((number - before + _spaced(face, 0.7548776662)) / (ends[face] - before))
+        side, corners = _spaced(number, 0.6180339887), scene.faces[face]
+        first = row(scene.vertices, corners[0])
+        second, third = row(scene.vertices, corners[1]), row(scene.vertices, corners[2])
+        normal = unit(cross(minus(second, first), minus(third, first)))
+        point = along(_on_face(scene.vertices, corners, reach * side, reach * (1 - side)), normal, _LIFT_M)
+        scatter = _on_sphere(_spaced(number, 0.4142135624), _spaced(number, 0.7320508076))
+        room = lighting.charts[face].room
+        total = dot(_direct(lighting, room, point, normal), (1 / 3, 1 / 3, 1 / 3))
+        remaining, offset = total * _spaced(number, 0.3027756377), normal
+        for chosen in range(lighting.room_lamps[room], lighting.room_lamps[room + 1]):
+            lamp = lighting.lamps[chosen]
+            remaining -= _strength(lamp, point, normal) * dot(triple(lamp.colour), (1 / 3, 1 / 3, 1 / 3))
+            if remaining < 0:
+                disc = along(scatter, triple(lamp.facing), -dot(scatter, triple(lamp.facing)))
+                offset = minus(along(triple(lamp.position), disc, np.float64(lamp.radius_m)), point)
+                break
+        put(rays.origin, index, point)
+        put(rays.normal, index, normal)
+        put(rays.outward, index, unit(along(normal, scatter, 0.999)))
+        put(rays.to_lamp, index, unit(offset))
+        rays.lamp_m[index] = max(math.sqrt(dot(offset, offset)) - 0.2, 0.0) if total > 0 else 0.0
+        rays.direct[index] = total
+
+
+@kernel
+def _gather(
+    field: Field,
+    rays: _Rays,
+    hits: NDArray,
+    hit_m: NDArray,
+    shadowed: NDArray,
+    blockers: NDArray,
+    scene: Scene,
+    plan: NDArray,
+) -> None:
+    """Add to the field: a count, ambient red, green and blue, the lamps' light, and the part of it that arrives."""
+    for index in range(len(hits)):
+        ambient = (1.0, 1.0, 1.0)
+        if hits[index] >= 0:
+            face = blockers[hits[index]]
+            first = row(scene.vertices, scene.faces[face, 0])
+            second, third = (
+                row(scene.vertices, scene.faces[face, 1]),
+                row(scene.vertices, scene.faces[face, 2]),
+            )
+            if dot(cross(minus(second, first), minus(third, first)), row(rays.outward, index)) > 0:
+                continue  # The back of a face: the point is inside something, and nobody sees it.
+            bounce = scaled(triple(plan[scene.face_part[face]].albedo), 0.4)
+            ambient = along(bounce, minus(ambient, bounce), (hit_m[index] / _CONTACT_M) ** 2)
+        direct = np.float64(rays.direct[index])
+        result = pack_lanes(
+            (1.0, ambient[0], ambient[1], ambient[2], direct, 0.0 if shadowed[index] else direct)
+        )
+        part, point, normal = (
+            plan[scene.face_part[rays.face[index]]],
+            row(rays.origin, index),
+            row(rays.normal, index),
+        )
+        for level in range(2):
+            visit(
+                field,
+                part.owner * 2 + level,
+                point,
+                normal,
+                part.cell_m * (_COARSE if level else 1.0),
+                result,
+                True,
+            )
+
+
+@step
+def _encode(light: float, glow: float) -> float:
+    """Gamma, with a shoulder so that bright light keeps some detail."""
+    shown = math.sqrt(light / (1 + 0.25 * light) * 1.25)
+    return min((shown + (max(shown, 1.0) - shown) * glow) * FULL_LIGHT + 0.5, 255.0)
+
+
+@kernel
+def _develop(
+    field: Field,
+    scene: Scene,
+    plan: NDArray,
+    lighting: Lighting,
+    exposure: NDArray,
+    ambient: NDArray,
+    vertex_light: NDArray,
+    done: NDArray,
+    texels: NDArray,
+) -> None:
+    """Work out the light at each texel of the large faces, and once at each vertex of the small ones."""
+    for face in range(len(scene.faces)):
+        chart, corners, part = lighting.charts[face], scene.faces[face], plan[scene.face_part[face]]
+        columns, rows = chart.columns, chart.rows
+        for j in range(rows + 1):
+            # Filtering reads up to one cell past the face's long side.
+            for i in range(min(columns, columns - (j - 1) * columns // rows + 1) + 1):
+                out, index = texels, chart.start + j * (columns + 1) + i
+                if columns == 1 and rows == 1:
+                    if i + j == 2 or done[corners[i + 2 * j]]:
+                        continue
+                    out, index = vertex_light, corners[i + 2 * j]
+                    done[index] = True
+                point = _on_face(scene.vertices, corners, i / columns, j / rows)
+                past = max(i / columns + j / rows, 1.0)
+                normal = unit(_on_face(scene.normals, corners, i / columns / past, j / rows / past))
+                sums = ramp() * 0
+                for level in range(2):
+                    lack = _ENOUGH_RAYS - lane(sums, 0)
+                    if lack > 0:
+                        cell_m = part.cell_m * (_COARSE if level else 1.0)
+                        found = visit(field, part.owner * 2 + level, point, normal, cell_m, sums, False)
+                        sums = sums + found * min(lack / (lane(found, 0) + 1e-9), 1.0) if level else found
+                sums = sums + pack_lanes((1e-2, 7e-3, 7e-3, 7e-3, 1e-5, 7e-6))
+                clear = lane(sums, 5) / lane(sums, 4)
+                direct = scaled(_direct(lighting, chart.room, point, normal), clear * exposure[chart.room])
+                for channel in range(3):
+                    soft = ambient[chart.room, channel] * lane(sums, channel + 1) / lane(sums, 0)
+                    out[index, channel] = _encode(direct[channel] + soft + 0.02, np.float64(part.glow))
+                out[index, 3] = 255 * clear

@@ -1,0 +1,231 @@
+"""Eight numbers at once, for compiled code.
+
+LLVM will not vectorise a loop that looks up texels, so the pixel loops say it outright. `Lanes` is LLVM's
+portable vector type (AVX2 on x86, NEON on Arm) with Python's operators; a plain number stands for eight
+copies of itself. Indices are not checked, except by `texel_pairs`.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 8
+_INT = ir.IntType(32)
+
+
+class Lanes(types.Type):
+    def __init__(self, element: types.Type) -> None:
+        self.element = element
+        super().__init__(f"Lanes({element})")
+
+
+_FLOATS, _INTS, _MASK = Lanes(types.float32), Lanes(types.int32), Lanes(types.boolean)
+
+
+@register_model(Lanes)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.element).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+def _constant(values: Any) -> ir.Constant:
+    return ir.Constant(ir.VectorType(_INT, len(values)), list(values))
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: types.Type, lanes: Lanes) -> Any:
+    if isinstance(kind, Lanes):
+        return value
+    empty = context.get_value_type(lanes)(ir.Undefined)
+    first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.element), _INT(0))
+    return builder.shuffle_vector(first, empty, _constant([0] * WIDTH))
+
+
+def _binary(function: Any, on_floats: Any, on_ints: Any, result: Lanes | None = None) -> None:
+    @type_callable(function)
+    def typing(context: Any) -> Callable[..., Any]:
+        def typer(a: Any, b: Any) -> Lanes | None:
+            kinds = {kind for kind in (a, b) if isinstance(kind, Lanes)}
+            return (result or kinds.pop()) if len(kinds) == 1 else None
+
+        return typer
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = next(kind for kind in signature.args if isinstance(kind, Lanes))
+        a, b = (_spread(context, builder, *pair, lanes) for pair in zip(values, signature.args, strict=True))
+        return (on_floats if lanes == _FLOATS else on_ints)(builder, a, b)
+
+    for kinds in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+        lower_builtin(function, *kinds)(lower)
+
+
+def _fused(name: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"])
+
+
+def _compare(sign: str) -> Callable[..., Any]:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return (builder.icmp_signed if a.type.element == _INT else builder.fcmp_ordered)(sign, a, b)
+
+    return emit
+
+
+def _pick(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.select(_compare(sign)(builder, a, b), a, b)
+
+
+def least(a: Any, b: Any) -> Any:
+    """The smaller in each lane; `b` where `a` is not a number."""
+
+
+def most(a: Any, b: Any) -> Any:
+    """The larger in each lane; `b` where `a` is not a number."""
+
+
+_binary(operator.add, _fused("fadd"), ir.IRBuilder.add)
+_binary(operator.sub, _fused("fsub"), ir.IRBuilder.sub)
+_binary(operator.mul, _fused("fmul"), ir.IRBuilder.mul)
+_binary(operator.truediv, ir.IRBuilder.fdiv, None)
+_binary(operator.and_, None, ir.IRBuilder.and_)
+_binary(operator.or_, None, ir.IRBuilder.or_)
+_binary(operator.lshift, None, ir.IRBuilder.shl)
+_binary(operator.rshift, None, ir.IRBuilder.lshr)
+_binary(operator.gt, _compare(">"), _compare(">"), _MASK)
+_binary(operator.ne, _compare("!="), _compare("!="), _MASK)
+_binary(least, _pick("<"), _pick("<"))
+_binary(most, _pick(">"), _pick(">"))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, element: ir.Type) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), element.as_pointer())
+
+
+@intrinsic
+def ramp(typing: Any) -> Any:
+    """0.0 to 7.0."""
+    return _FLOATS(), lambda context, *_: context.get_value_type(_FLOATS)([float(i) for i in range(WIDTH)])
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    lanes = Lanes(array.dtype)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(
+            _address(context, builder, array, *values, context.get_value_type(lanes)), align=4
+        )
+
+    return lanes(array, types.intp), lower
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=4)
+
+    return types.none(array, types.intp, Lanes(array.dtype)), lower
+
+
+@intrinsic
+def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(values[0], _spread(context, builder, values[1], chosen, otherwise), values[2])
+
+    return otherwise(_MASK, chosen, otherwise), lower
+
+
+@intrinsic
+def to_ints(typing: Any, lanes: Any) -> Any:
+    """Rounded towards zero."""
+    return _INTS(_FLOATS), lambda context, builder, _, v: builder.fptosi(v[0], context.get_value_type(_INTS))
+
+
+@intrinsic
+def to_floats(typing: Any, lanes: Any) -> Any:
+    return _FLOATS(_INTS), lambda context, builder, _, v: builder.sitofp(
+        v[0], context.get_value_type(_FLOATS)
+    )
+
+
+@intrinsic
+def float_bits(typing: Any, lanes: Any) -> Any:
+    return _INTS(_FLOATS), lambda context, builder, _, v: builder.bitcast(v[0], context.get_value_type(_INTS))
+
+
+@intrinsic
+def lane(typing: Any, lanes: Any, index: Any) -> Any:
+    return lanes.element(lanes, types.int32), lambda context, builder, _, v: builder.extract_element(*v)
+
+
+@intrinsic
+def pack_lanes(typing: Any, numbers: Any) -> Any:
+    """A tuple of up to eight floats, followed by zeros."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = context.get_value_type(_FLOATS)(None)
+        for index, number in enumerate(cgutils.unpack_tuple(builder, values[0])):
+            single = context.cast(builder, number, numbers[index], types.float32)
+            lanes = builder.insert_element(lanes, single, _INT(index))
+        return lanes
+
+    return _FLOATS(numbers), lower
+
+
+@intrinsic
+def leading_false(typing: Any, mask: Any) -> Any:
+    """How many lanes come before the first true one: 8 if none is."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.IntType(WIDTH))
+        return builder.zext(builder.cttz(bits, cgutils.false_bit), cgutils.intp_t)
+
+    return types.intp(_MASK), lower
+
+
+@intrinsic
+def texel_pairs(typing: Any, array: Any, indices: Any) -> Any:
+    """(array[indices], array[indices + 1]) in one load a lane, with indices held inside the array."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        size = context.make_array(array)(context, builder, values[0]).nitems
+        last = _spread(context, builder, builder.sub(size, size.type(2)), types.intp, _INTS)
+        inside = builder.select(builder.icmp_unsigned("<", values[1], last), values[1], last)
+        pair = ir.IntType(64)
+        pairs = ir.VectorType(pair, WIDTH)(ir.Undefined)
+        for place in map(_INT, range(WIDTH)):
+            index = builder.zext(builder.extract_element(inside, place), cgutils.intp_t)
+            loaded = builder.load(_address(context, builder, array, values[0], index, pair), align=4)
+            pairs = builder.insert_element(pairs, loaded, place)
+        both = builder.bitcast(pairs, ir.VectorType(_INT, 2 * WIDTH))
+        halves = [builder.shuffle_vector(both, both, _constant(range(k, 2 * WIDTH, 2))) for k in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(_INTS, 2)(array, _INTS), lower
+
+
+@intrinsic
+def mix(typing: Any, a: Any, b: Any, share: Any) -> Any:
+    """Blend the four bytes of each lane: `share` runs from 0 (all `a`) to 256 (all `b`)."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shorts = ir.VectorType(ir.IntType(16), 2 * WIDTH)
+        eight, low, half, whole = (shorts([number] * shorts.count) for number in (8, 255, 128, 256))
+        weight = _spread(context, builder, values[2], share, _INTS)
+        weight = builder.or_(weight, builder.shl(weight, _constant([16] * WIDTH)))
+        start, end, weight = (builder.bitcast(value, shorts) for value in (*values[:2], weight))
+
+        def blend(split: Any, by: Any) -> Any:
+            kept = builder.mul(split(start, by), builder.sub(whole, weight))
+            return builder.add(builder.add(kept, builder.mul(split(end, by), weight)), half)
+
+        even = builder.lshr(blend(builder.and_, low), eight)
+        odd = builder.and_(blend(builder.lshr, eight), builder.not_(low))
+        return builder.bitcast(builder.or_(even, odd), values[0].type)
+
+    return _INTS(_INTS, _INTS, share), lower

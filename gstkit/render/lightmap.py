@@ -1,0 +1,70 @@
+"""Where baked light is kept: a small grid of texels on every face.
+
+A face's grid runs along its two shorter sides, so no mesh needs unwrapping. A small face has one cell, whose
+texels are the light at its vertices.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gstkit.render.compiled import kernel
+from gstkit.render.scene import Scene
+
+FULL_LIGHT = 208  # The texel value that shows a texture as it is. Those above it brighten.
+
+CHART = np.dtype([("start", np.int32), ("columns", np.int32), ("rows", np.int32), ("room", np.int32)])
+LAMP = np.dtype(
+    [
+        ("position", np.float32, 3),
+        ("facing", np.float32, 3),
+        ("colour", np.float32, 3),
+        ("radius_m", np.float32),
+        ("room", np.int32),
+    ]
+)
+
+
+class Lighting(NamedTuple):
+    texels: NDArray[np.int32]  # Bytes: gamma-encoded red, green and blue, then how much of the lamps shows.
+    charts: NDArray[np.void]  # For each face.
+    lamps: NDArray[np.void]  # In order of room.
+    room_lamps: NDArray[np.int32]  # Where each room's lamps start.
+
+
+def lay_out(columns: NDArray, rows: NDArray, rooms: NDArray) -> tuple[NDArray[np.int32], NDArray[np.void]]:
+    """Empty texels and the charts on them, given the number of cells along each face's sides."""
+    charts = np.zeros(len(columns), CHART)
+    sizes = (columns + 1) * (rows + 1)
+    charts["start"], charts["columns"], charts["rows"] = np.cumsum(sizes) - sizes, columns, rows
+    charts["room"] = rooms
+    return np.zeros(sizes.sum() + 2, np.int32), charts
+
+
+@kernel
+def copy_vertex_light(faces: NDArray, charts: NDArray, light: NDArray, texels: NDArray) -> None:
+    """Fill the charts of one cell. `light` and `texels` are rows of four bytes."""
+    for face in range(len(faces)):
+        start = charts[face].start
+        if charts[face].columns == 1 and charts[face].rows == 1:
+            for channel in range(4):
+                a, b = light[faces[face, 0], channel], light[faces[face, 1], channel]
+                c = light[faces[face, 2], channel]
+                texels[start, channel], texels[start + 1, channel], texels[start + 2, channel] = a, b, c
+                # The far corner lies outside the face, in the plane of the other three.
+                texels[start + 3, channel] = min(max(np.int64(b) + np.int64(c) - np.int64(a), 0), 255)
+
+
+def as_bytes(texels: NDArray[np.int32]) -> NDArray[np.uint8]:
+    return texels.view(np.uint8).reshape(-1, 4)
+
+
+def skylight(scene: Scene) -> Lighting:
+    """Light from above and a little to one side, without shadows. It takes no baking."""
+    ones = np.ones(len(scene.faces), np.int32)
+    texels, charts = lay_out(ones, ones, 0 * ones)
+    light = np.zeros((len(scene.vertices), 4), np.uint8)
+    light[:, :3] = (FULL_LIGHT * (0.66 + scene.normals @ np.array([-0.1, 0.12, 0.32], np.float32)))[:, None]
+    copy_vertex_light(scene.faces, charts, light, as_bytes(texels))
+    return Lighting(texels, charts, np.zeros(0, LAMP), np.zeros(2, np.int32))

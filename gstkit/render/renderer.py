@@ -1,0 +1,113 @@
+"""A world seen from a pose."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gstkit.render.atlas import Atlas, build_atlas
+from gstkit.render.bake import bake
+from gstkit.render.lightmap import Lighting
+from gstkit.render.raster import Canvas, lens, new_canvas, rasterise, read_geometry
+from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene, pack, placed_parts, portals
+from gstkit.render.shade import Palette, finish_frame, new_palette, shade
+from gstkit.world.axes import Camera, Pose
+from gstkit.world.model import World
+
+_CAMERA = Camera()
+
+
+class View(NamedTuple):
+    colour: NDArray[np.uint8]  # (height, width, 3), sRGB.
+    depth: NDArray[np.float32]  # Metres along the optical axis; infinite where nothing shows.
+    ids: NDArray[np.uint16]  # See gstkit.world.model.
+
+
+class Renderer:
+    """Draws one world, from any number of threads. Light is baked when colour is first asked for."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._scene, self._materials = pack(placed_parts(world))
+        self._portals, self._rooms = portals(world), RoomFinder(world)
+        self._look: tuple[Atlas, Lighting] | None = None
+        self._baking = threading.Lock()
+        self._memory = threading.local()
+
+    def geometry(
+        self, pose: Pose, camera: Camera = _CAMERA, only: int | None = None
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
+        """Depth and ids, without colour. With `only`, that id is drawn as if nothing hid it."""
+        canvas, _ = self._workspace(camera)
+        room = self._rooms.holding(pose) if only is None else ANY_ROOM
+        rasterise(
+            canvas, self._scene, lens(pose, camera), self._portals, room, -1 if only is None else int(only)
+        )
+        return depth_and_ids(canvas, self._scene)
+
+    def view(self, pose: Pose, camera: Camera = _CAMERA) -> View:
+        atlas, lighting = self._lit()
+        depth, ids = self.geometry(pose, camera)
+        return View(
+            paint(*self._workspace(camera), self._scene, atlas, lighting, lens(pose, camera)), depth, ids
+        )
+
+    def walk(
+        self, poses: Iterable[Pose], camera: Camera = _CAMERA, threads: int | None = None
+    ) -> Iterator[View]:
+        """The view from each pose in turn, drawn a few frames ahead on `threads` cores (default: all)."""
+        threads = usable_cores() if threads is None else threads
+        if threads == 1:
+            yield from (self.view(pose, camera) for pose in poses)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            ahead: deque[Future[View]] = deque()
+            for pose in poses:
+                ahead.append(pool.submit(self.view, pose, camera))
+                if len(ahead) > 2 * threads:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+
+    def _lit(self) -> tuple[Atlas, Lighting]:
+        with self._baking:
+            if self._look is None:
+                atlas = build_atlas(self._materials)
+                self._look = atlas, bake(self.world, self._scene, atlas, self._rooms)
+            return self._look
+
+    def _workspace(self, camera: Camera) -> tuple[Canvas, Palette]:
+        if not (camera.width >= 1 and camera.height >= 1 and 0 < camera.hfov_deg < 180):
+            raise ValueError(
+                f"{camera} needs at least one pixel and a field of view between 0 and 180 degrees"
+            )
+        size = int(camera.width), int(camera.height)
+        if getattr(self._memory, "size", None) != size:
+            canvas = new_canvas(self._scene, *size, len(self.world.rooms), len(self._portals))
+            self._memory.size, self._memory.workspace = size, (canvas, new_palette(canvas, self._scene))
+        return self._memory.workspace
+
+
+def depth_and_ids(canvas: Canvas, scene: Scene) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
+    shape = canvas.height, canvas.width
+    depth, ids = np.empty(shape, np.float32), np.empty(shape, np.uint16)
+    read_geometry(canvas, scene.face_id, depth, ids)
+    return depth, ids
+
+
+def paint(
+    canvas: Canvas, palette: Palette, scene: Scene, atlas: Atlas, lighting: Lighting, lens: NDArray
+) -> NDArray[np.uint8]:
+    colour = np.empty((canvas.height, canvas.width, 3), np.uint8)
+    count = shade(canvas, palette, scene, atlas, lighting, lens)
+    finish_frame(canvas, palette, count, colour.reshape(canvas.height, -1))
+    return colour
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
