@@ -114,4 +114,15 @@ def carton(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     return canvas.pixels()
 
 
-PAINTERS = by_name(door, locker, keys, octave, controls, burner, snacks, servers, carton)
+def invaders(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    """Rows of mirrored sprites, as in an old video game."""
+    screen = np.full((64, 64, 3), colour, np.uint8)
+    for top in (6, 16, 26, 36):
+        half = rng.random((5, 3)) < 0.7
+        sprite = np.pad(np.hstack([half, half[:, ::-1]]), ((0, 0), (1, 1)))
+        screen[top : top + 5, 8:56][np.tile(sprite, 6)] = shaded(one_of(rng, BRIGHTS), 1.5)
+    screen[56:60, 28:36] = screen[46:56, 31:33] = DISPLAY
+    return screen
+
+
+PAINTERS = by_name(invaders, door, locker, keys, octave, controls, burner, snacks, servers, carton)

@@ -1,9 +1,7 @@
 """Every kind of object that furnishes a building, modelled at true size and varied by a generator."""
 
-import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from types import MappingProxyType
 
 import numpy as np
@@ -15,6 +13,7 @@ from gstkit.world.catalogue import (
     decor,
     dining,
     kitchen,
+    landmarks,
     leisure,
     lighting,
     living,
@@ -22,15 +21,12 @@ from gstkit.world.catalogue import (
     school,
     utility,
 )
-from gstkit.world.catalogue.lookalikes import lookalikes_of
+from gstkit.world.catalogue.lookalikes import LOOKALIKES
+from gstkit.world.catalogue.recognition import measured
 from gstkit.world.catalogue.sketch import Design, Model, Mount, Sketch
 
 __all__ = ["CATEGORIES", "Category", "Model", "make_model"]
 
-RECOGNITION_FILE = Path(__file__).with_name("recognition.csv")  # Written by benchmarks/recognition.py.
-NAMEABLE_TOP_1 = (
-    0.5  # A named target is one that SigLIP names rightly, of all categories, more often than not.
-)
 WIDTH_RANGE_M = (0.1, 30.0)  # Outside this, a width is in the wrong unit.
 
 
@@ -42,21 +38,35 @@ class Category:
     nameable: bool  # Whether a question may call for it by name.
 
 
-def _recognised() -> set[str]:
-    with RECOGNITION_FILE.open(encoding="utf-8", newline="") as file:
-        rows = csv.DictReader(file)
-        return {row["category"] for row in rows if int(row["top_1"]) > NAMEABLE_TOP_1 * int(row["views"])}
-
-
-_GROUPS = (living, leisure, bedroom, dining, kitchen, bathroom, utility, office, school, decor, lighting)
+_GROUPS = (
+    living,
+    leisure,
+    bedroom,
+    dining,
+    kitchen,
+    bathroom,
+    utility,
+    office,
+    school,
+    decor,
+    lighting,
+    landmarks,
+)
 _DESIGNS = {
     design.name: design for group in _GROUPS for design in vars(group).values() if isinstance(design, Design)
 }
-_NAMEABLE = _recognised()
+_MEASURED = measured()
+_NAMEABLE = {result.category for result in _MEASURED if result.recognised}
+_ALIKE = (*LOOKALIKES, *((result.category, result.taken_for) for result in _MEASURED if result.confused))
+
+
+def _lookalikes(category: str) -> frozenset[str]:
+    return frozenset(name for group in _ALIKE if category in group for name in group) - {category}
+
 
 CATEGORIES: Mapping[str, Category] = MappingProxyType(
     {
-        name: Category(name, design.mount, lookalikes_of(name), name in _NAMEABLE)
+        name: Category(name, design.mount, _lookalikes(name), name in _NAMEABLE)
         for name, design in _DESIGNS.items()
     }
 )

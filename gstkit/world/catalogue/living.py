@@ -65,10 +65,6 @@ def coffee_table(s: Sketch) -> None:
     )
     s.add(wood, box(width, depth, 0.04).at(z=height - 0.04), box(width - 0.12, depth - 0.12, 0.02).at(z=0.12))
     s.add(s.pick((wood, p.BLACK)), legs(width - 0.06, depth - 0.06, height - 0.04))
-    for layer in range(2):
-        s.add(
-            s.pick(p.GLAZES), box(0.28, 0.21, 0.02).turned(14 * layer).at(-width / 5, z=0.14 + 0.02 * layer)
-        )
     s.top(width - 0.06, depth - 0.06, height)
 
 
@@ -96,7 +92,7 @@ def tv_stand(s: Sketch) -> None:
     s.add(p.BLACK, legs(width - 0.14, depth - 0.08, feet, 0.04))
     s.add(finish, box(width, depth, 0.025).at(z=(feet, feet + body + 0.025)))
     s.add(finish, box(bay, depth - 0.04, body).at(both((width - bay) / 2 - 0.005), z=feet + 0.025))
-    s.add(finish, box(width - 2 * bay - 0.01, depth - 0.06, 0.02).at(z=feet + 0.19))
+    s.add(finish, box(width - 2 * bay - 0.01, depth - 0.1, 0.02).at(y=-0.01, z=feet + 0.19))
     s.add(shadow_of(finish), box(width - 2 * bay - 0.01, 0.02, body).at(y=0.17, z=feet + 0.025))
     for x in both((width - bay) / 2 - 0.005):
         doors(s, finish, (bay, body), (x, 0.02 - depth / 2, feet + 0.025), 1, 0.6)

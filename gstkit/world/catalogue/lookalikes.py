@@ -1,11 +1,13 @@
-"""Which categories a viewer could take for one another, or could fairly call by the same name."""
+"""Which categories a viewer could take for one another, or could fairly call by the same name.
 
-GROUPS = (
+A thing that comes with another in it counts too: a bar counter holds bottles, and a bookshelf books.
+"""
+
+LOOKALIKES = (
     ("sofa", "armchair"),
     ("sofa", "booth", "bench"),
     ("armchair", "chair", "office chair"),
     ("chair", "stool"),
-    ("chair", "school desk"),
     ("coffee table", "side table", "round table"),
     ("coffee table", "bench"),
     ("coffee table", "dining table"),
@@ -18,7 +20,8 @@ GROUPS = (
     ("wardrobe", "lockers"),
     ("bed", "bunk bed"),
     ("bookshelf", "books"),
-    ("wine rack", "wine bottle"),
+    ("wine bottle", "wine rack"),
+    ("wine bottle", "bar counter"),
     ("kitchen counter", "bar counter"),
     ("kitchen counter", "kitchen sink"),
     ("kitchen counter", "wall cabinet"),
@@ -35,9 +38,8 @@ GROUPS = (
     ("painting", "world map"),
     ("painting", "easel"),
     ("potted plant", "vase"),
-    ("pool table", "ping pong table"),
+    ("pool table", "ping pong table", "foosball table"),
+    ("vending machine", "arcade machine"),
+    ("chair", "wheelchair"),
+    ("ceiling light", "ceiling fan"),
 )
-
-
-def lookalikes_of(category: str) -> frozenset[str]:
-    return frozenset(name for group in GROUPS if category in group for name in group) - {category}

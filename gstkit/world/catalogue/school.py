@@ -30,7 +30,6 @@ def school_desk(s: Sketch) -> None:
         box(0.02, depth - 0.1, 0.02).at(both(width / 2 - 0.039), z=0.16),
     )
     s.add(p.CHARCOAL, frame(width - 0.11, 0.13, 0.012, depth - 0.1).at(z=height - 0.156))
-    s.add(s.pick(p.BRIGHTS), box(0.2, 0.28, 0.03).at(s.between(-0.1, 0.1), -0.06, height - 0.144))
     s.top(width - 0.04, depth - 0.04, height)
 
 
