@@ -70,7 +70,7 @@ def _fused(name: str) -> Callable[..., Any]:
 
 def _compare(sign: str) -> Callable[..., Any]:
     def emit(builder: Any, a: Any, b: Any) -> Any:
-        return (builder.icmp_signed if a.type.element == _INT else builder.fcmp_ordered)(sign, a, b)
+        return (builder.fcmp_ordered if a.type.element == ir.FloatType() else builder.icmp_signed)(sign, a, b)
 
     return emit
 
@@ -118,7 +118,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(
-            _address(context, builder, array, *values, context.get_value_type(lanes)), align=4
+            _address(context, builder, array, *values, context.get_value_type(lanes)), align=1
         )
 
     return lanes(array, types.intp), lower
@@ -127,7 +127,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=4)
+        builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=1)
 
     return types.none(array, types.intp, Lanes(array.dtype)), lower
 
@@ -200,7 +200,7 @@ def texel_pairs(typing: Any, array: Any, indices: Any) -> Any:
         pairs = ir.VectorType(pair, WIDTH)(ir.Undefined)
         for place in map(_INT, range(WIDTH)):
             index = builder.zext(builder.extract_element(inside, place), cgutils.intp_t)
-            loaded = builder.load(_address(context, builder, array, values[0], index, pair), align=4)
+            loaded = builder.load(_address(context, builder, array, values[0], index, pair), align=1)
             pairs = builder.insert_element(pairs, loaded, place)
         both = builder.bitcast(pairs, ir.VectorType(_INT, 2 * WIDTH))
         halves = [builder.shuffle_vector(both, both, _constant(range(k, 2 * WIDTH, 2))) for k in (0, 1)]
