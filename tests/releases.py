@@ -12,19 +12,21 @@ FRAMES = 90
 
 
 def write_counting_video(path, frames=FRAMES, tint=0, size=(64, 48)):
-    """Frame i has a red level of 2 i, so a test can tell which frame it was given."""
+    """The red of a frame's two halves spells its number, so a test can tell which frame it was given."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", rate=10, options={"g": "12", "crf": "1", "threads": "1"})
         stream.width, stream.height = size
         for index in range(frames):
-            pixels = np.full((size[1], size[0], 3), (2 * index % 256, tint % 256, 128), np.uint8)
+            pixels = np.full((size[1], size[0], 3), (16 * (index // 16 % 16), tint % 256, 128), np.uint8)
+            pixels[:, size[0] // 2 :, 0] = 16 * (index % 16)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
         container.mux(stream.encode())
 
 
 def frame_number(image):
-    return round(np.asarray(image)[..., 0].mean() / 2)
+    high, low = (round(np.median(half) / 16) for half in np.array_split(np.asarray(image)[..., 0], 2, axis=1))
+    return 16 * high + low
 
 
 def make_records(folder, scenes=3, local=False):

@@ -19,7 +19,7 @@ from gstkit.bundled import bundled
 from gstkit.data.card import CARD, dataset_card
 from gstkit.data.folder import DatasetFolder, open_dataset
 from gstkit.data.manifest import MANIFEST, ConfigRecord, Manifest, read_manifest
-from gstkit.data.media import MEDIA, sha256_of
+from gstkit.data.media import MEDIA
 from gstkit.data.rows import SCHEMA, Question
 from gstkit.errors import InputError
 from gstkit.files import write_atomically
@@ -168,12 +168,15 @@ def _write_config(draft: Path, name: str, questions: Iterable[Question], used: s
             tasks[question.task] += 1
         if not rows:
             break
-        relative = f"{DATA}/{name}/{split}-{number:05}.parquet"
-        (draft / relative).parent.mkdir(parents=True, exist_ok=True)
-        pq.write_table(
-            pa.Table.from_pylist(rows, SCHEMA), draft / relative, row_group_size=4096, compression="zstd"
-        )
-        files[relative] = sha256_of(draft / relative)
+        shard = pa.BufferOutputStream()
+        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), shard, row_group_size=4096, compression="zstd")
+        content = shard.getvalue().to_pybytes()
+        sha256 = hashlib.sha256(content).hexdigest()
+        # `datasets` keys its cache on the paths in the card. Without the hash, a folder that was made
+        # again would load the earlier one's rows.
+        relative = f"{DATA}/{name}/{split}-{number:05}-{sha256[:12]}.parquet"
+        write_atomically(draft / relative, content)
+        files[relative] = sha256
     counts = {task.name: tasks[task.name] for task in CONFIGS[name].tasks if tasks[task.name]}
     return ConfigRecord(split, digest.text(), files, counts, len(scenes))
 
