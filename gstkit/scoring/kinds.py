@@ -1,6 +1,5 @@
 """The kinds of answer: how each is read, scored and spelled."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -20,14 +19,16 @@ class AnswerKind:
     rule: str
     read_strictly: Callable[[str], Value | None]
     read: Callable[[str], Value | None]
-    score: Callable[[Any, Any], float]  # (prediction, answer), from 0 to 1
+    score: Callable[[Any, Any], float]  # (prediction, answer), from 0 to 1. Arrays work too.
     spell: Callable[[Any], str]  # A value in the official spelling.
     is_pair: bool = False  # A list of two numbers is one answer, rather than two replies.
 
 
 def _score_angle(prediction: float, answer: float) -> float:
     apart = abs(prediction - answer) % 360
-    return sum(min(apart, 360 - apart) <= limit for limit in ANGLE_LIMITS_DEG) / len(ANGLE_LIMITS_DEG)
+    return sum((apart <= limit) | (360 - apart <= limit) for limit in ANGLE_LIMITS_DEG) / len(
+        ANGLE_LIMITS_DEG
+    )
 
 
 def _score_distance(prediction: float, answer: float) -> float:
@@ -36,8 +37,8 @@ def _score_distance(prediction: float, answer: float) -> float:
 
 
 def _score_point(prediction: tuple[float, float], answer: tuple[float, float]) -> float:
-    apart = math.dist(prediction, answer)
-    return sum(apart <= limit for limit in POINT_LIMITS) / len(POINT_LIMITS)
+    across, down = prediction[0] - answer[0], prediction[1] - answer[1]
+    return sum(across * across + down * down <= limit**2 for limit in POINT_LIMITS) / len(POINT_LIMITS)
 
 
 def _or_in_prose(
@@ -89,7 +90,7 @@ KINDS = {
         "1 for the right letter",
         strict.choice,
         _or_in_prose(strict.choice, mentions.choices, ordered=False),
-        lambda prediction, answer: float(prediction == answer),
+        lambda prediction, answer: (prediction == answer) * 1.0,
         str,
     ),
 }
