@@ -25,7 +25,7 @@ def by_name(*painters: Painter) -> dict[str, Painter]:
 
 
 def one_of(rng: Rng, colours: Sequence[Colour]) -> Colour:
-    return colours[rng.integers(len(colours))]
+    return colours[int(rng.integers(len(colours)))]
 
 
 def shaded(colour: Colour, factor: float) -> Colour:

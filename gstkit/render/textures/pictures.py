@@ -1,5 +1,7 @@
 """Patterns that are shown once across a surface: views, art, boards and signs."""
 
+import math
+
 import numpy as np
 
 from gstkit.render.textures.paint import (
@@ -55,24 +57,44 @@ def _ridge(canvas: Canvas, rng: Rng, colour: Colour, level: float, roughness: fl
 
 
 def _tree(canvas: Canvas, rng: Rng, x: float, y: float, size: float) -> None:
-    canvas.rect((84, 64, 48), x - size / 9, y - size, size / 4.5, size)
-    for dx, dy, light in rng.uniform(-0.7, 0.7, (12, 3)):
-        canvas.oval(shaded(LEAF, 1.05 + 0.4 * light), x + dx * size, y + (dy - 1.6) * size, size * 0.45)
+    """A dark crown, dappled with leaves that are lighter towards its top."""
+    canvas.rect((84, 68, 54), x - size / 14, y - size, size / 7, size)
+    canvas.oval(shaded(LEAF, 0.7), x, y - 1.55 * size, size * 0.8)
+    for turn, reach, light in rng.random((60, 3)).tolist():
+        dx, dy = reach**0.5 * math.cos(math.tau * turn), reach**0.5 * math.sin(math.tau * turn)
+        leaves = shaded(LEAF, 0.85 + 0.45 * light - 0.25 * dy)
+        canvas.oval(leaves, x + 0.85 * dx * size, y + (0.85 * dy - 1.6) * size, size * 0.17)
+
+
+def _towers(canvas: Canvas, rng: Rng, wall: Colour, windows: Colour, ground: float, tallest: float) -> None:
+    x = rng.uniform(-0.05, 0)
+    while x < 1:
+        bays, top = rng.integers(2, 5), ground - tallest * rng.uniform(0.3, 1)
+        canvas.rect(shaded(wall, rng.uniform(0.85, 1.1)), x, top, bays * 0.03 + 0.012, ground - top)
+        for y in np.arange(top + 0.02, ground - 0.02, 0.045).tolist():
+            for bay in range(bays):
+                canvas.rect(windows, x + 0.012 + bay * 0.03, y, 0.012, 0.018)
+        x += bays * 0.03 + rng.uniform(0.015, 0.07)
 
 
 def outdoors(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     canvas = _sky(rng)
-    _ridge(canvas, rng, (165, 190, 190), 0.55, 0.03)
-    _ridge(canvas, rng, (140, 175, 105), 0.72, 0.01)
-    for x in np.arange(3) / 3 + rng.uniform(0, 0.1, 3):
-        eaves = rng.uniform(0.5, 0.62)
-        canvas.rect(one_of(rng, (WHITE, (226, 208, 180), (190, 130, 105))), x, eaves, 0.2, 0.75 - eaves)
-        canvas.polygon((140, 88, 76), [(x - 0.02, eaves), (x + 0.1, eaves - 0.08), (x + 0.22, eaves)])
-        for dx in (0.03, 0.085, 0.14):
-            canvas.rect((88, 108, 130), x + dx, eaves + 0.03, 0.025, 0.05)
-    for x in rng.uniform(0, 1, 4):
-        _tree(canvas, rng, x, rng.uniform(0.8, 0.95), rng.uniform(0.07, 0.15))
-    return canvas.pixels()
+    _ridge(canvas, rng, (172, 194, 200), 0.56, 0.03)
+    _ridge(canvas, rng, (140, 170, 110), 0.72, 0.005)
+    if rng.random() < 0.4:
+        _towers(canvas, rng, (196, 196, 198), (126, 146, 168), 0.74, 0.45)
+    else:
+        for x in np.arange(3) / 3 + rng.uniform(0, 0.1, 3):
+            eaves = rng.uniform(0.52, 0.62)
+            canvas.rect(one_of(rng, (WHITE, (226, 208, 180), (190, 130, 105))), x, eaves, 0.2, 0.75 - eaves)
+            canvas.polygon((124, 92, 84), [(x - 0.02, eaves), (x + 0.1, eaves - 0.08), (x + 0.22, eaves)])
+            for dx in (0.03, 0.085, 0.14):
+                canvas.rect((88, 108, 130), x + dx, eaves + 0.03, 0.025, 0.05)
+    canvas.rect((168, 168, 170), 0, 0.8, 1, 0.07)
+    for x, y in rng.uniform((0, 0.9), (1, 1), (3, 2)):
+        _tree(canvas, rng, x, y, rng.uniform(0.08, 0.17))
+    # Daylight is over-exposed from indoors, which also tells a window from a painting.
+    return canvas.pixels() // 4 * 3 + 63
 
 
 def landscape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
@@ -84,6 +106,42 @@ def landscape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     _ridge(canvas, rng, one_of(rng, ((122, 152, 62), (204, 168, 72))), 0.84, 0.05)
     for x in rng.uniform(0.05, 0.95, 2):
         _tree(canvas, rng, x, 0.92, rng.uniform(0.08, 0.15))
+    return canvas.pixels()
+
+
+def seascape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    canvas = _sky(rng, one_of(rng, (SKY, (230, 140, 96), (120, 134, 156))))
+    canvas.rect((36, 92, 140), 0, 0.62, 1, 0.38)
+    for x, y in rng.uniform((0, 0.63), (1, 1), (50, 2)):
+        canvas.rect(shaded((96, 160, 196), rng.uniform(0.7, 1.5)), x, y, (y - 0.5) / 5, 0.004)
+    for x, y in zip(rng.permutation([0.22, 0.5, 0.76]), (0.66, 0.74, 0.86), strict=True):
+        size = y - 0.5
+        for ink, corners in (
+            ((70, 44, 34), [(-0.45, -0.15), (0.5, -0.15), (0.3, 0.05), (-0.35, 0.05)]),
+            (WHITE, [(0, -1.7), (0, -0.22), (-0.45, -0.22)]),
+            (accent, [(0.04, -1.4), (0.45, -0.22), (0.04, -0.22)]),
+        ):
+            canvas.polygon(ink, np.multiply(corners, size) + np.array([x, y]))
+    return canvas.pixels()
+
+
+def skyline(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    canvas = _sky(rng, shaded(colour, 0.5), shaded(accent, 1.4))
+    canvas.oval(WHITE, rng.uniform(0.1, 0.9), 0.16, 0.04, 1.5)
+    _towers(canvas, rng, (34, 36, 58), (250, 214, 120), 1, 0.75)
+    return canvas.pixels()
+
+
+def portrait(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    """A sitter without a face, as a modern painter might leave it."""
+    canvas = Canvas(blend(colour, shaded(colour, 0.5), 0.5 + 0.4 * noise(rng, 6, 6)))
+    skin = one_of(rng, ((234, 196, 166), (196, 146, 106), (128, 86, 60)))
+    hair = one_of(rng, (BLACK, (104, 60, 34), (196, 150, 72)))
+    canvas.oval(hair, 0.5, 0.38, 0.21, rng.uniform(0.9, 1.25))
+    canvas.oval(accent, 0.5, 1, 0.4, 0.95)
+    canvas.oval(shaded(skin, 0.88), 0.5, 0.6, 0.08, 1.5)
+    canvas.oval(skin, 0.5, 0.41, 0.15, 1.1)
+    canvas.oval(one_of(rng, (hair, *BRIGHTS)), 0.48, 0.26, rng.uniform(0.16, 0.3), 0.3)
     return canvas.pixels()
 
 
@@ -229,6 +287,6 @@ def desktop(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 PAINTERS = by_name(
-    outdoors, landscape, still_life, abstract, rug, scribbles, world_map, clock, dartboard, exit_sign,
-    reflection, fish, fire, desktop,
+    outdoors, landscape, seascape, skyline, portrait, still_life, abstract, rug, scribbles, world_map, clock,
+    dartboard, exit_sign, reflection, fish, fire, desktop,
 )  # fmt: skip

@@ -53,39 +53,21 @@ def bathtub(s: Sketch) -> None:
 
 @on_floor
 def shower(s: Sketch) -> None:
-    """A tiled stall, open to the front, with its curtain drawn aside."""
-    side, height = 0.9, 2.05
-    tiles = Material(
-        s.pick(((150, 196, 206), (226, 230, 230), (176, 192, 170))), "tiles", (240, 240, 238), 0.6, gloss=0.5
-    )
-    s.add(p.PORCELAIN, lathe([(0, 0), (0.45, 0), (0.45, 0.1), (0.4, 0.1), (0.38, 0.05), (0, 0.05)], 4))
-    s.add(tiles, box(side, 0.03, height - 0.1).at(y=0.435, z=0.1))
-    s.add(
-        p.GLASS,
-        box(0.012, side - 0.06, height - 0.13).at(-0.435, z=0.1),
-        box(0.3, 0.012, height - 0.13).at(-0.27, -0.435, 0.1),
-    )
-    s.add(p.CHROME, box(0.03, 0.03, height - 0.13).at((-0.435, -0.105, 0.435), -0.435, 0.1))
-    s.add(
-        p.CHROME,
-        box(side, 0.03, 0.03).at(y=-0.435, z=height - 0.03),
-        box(0.03, side - 0.06, 0.03).at(both(0.435), z=height - 0.03),
-    )
-    fitting = s.pick(p.METALS)
-    s.add(fitting, tube([(0.1, 0.39, 1), (0.1, 0.39, 1.85), (0.1, 0.3, 1.95), (0.1, 0.1, 1.9)], 0.015))
-    s.add(
-        fitting,
-        cylinder(0.12, 0.05, 0.03).tipped(-25).at(0.1, 0.08, 1.85),
-        box(0.26, 0.06, 0.05).at(0.1, 0.39, 1),
-    )
-    s.add(
-        fitting,
-        tube(
-            [(0.18, 0.38, 1), (0.22, 0.37, 0.7), (0.3, 0.37, 0.72), (0.32, 0.39, 1.45), (0.32, 0.33, 1.55)],
-            (0.009, 0.009, 0.009, 0.012, 0.04),
-        ),
-    )
+    """A tiled stall. Nothing is drawn transparent, so its clear panes are bare frames."""
+    side, tray, wall, edge = 0.9, 0.1, 1.95, 0.435
+    glaze = s.pick(((150, 196, 206), (206, 212, 214), (176, 192, 170)))
+    s.add(p.PORCELAIN, lathe([(0, 0), (0.45, 0), (0.45, tray), (0.4, tray), (0.38, 0.05), (0, 0.05)], 4))
     s.add(p.CHARCOAL, disc(0.05, 8).tipped(-90).at(z=0.05))
+    s.add(Material(glaze, "tiles", (240, 240, 238), 0.6, gloss=0.5), box(side, 0.03, wall).at(y=edge, z=tray))
+    pane = frame(side - 0.06, wall, 0.025, 0.025).turned(90).at(both(edge))
+    s.add(p.CHROME, (pane + frame(side, wall, 0.03, 0.03).at(y=-edge)).at(z=tray))
+    s.add(p.GLASS, panel(0.28, wall - 0.06).around(2).at(-0.28, -edge, tray + 0.03))
+    s.add(p.CHROME, box(0.02, 0.02, wall - 0.06).at(-0.13, -edge, tray + 0.03))
+    riser = tube([(0, 0.39, 1), (0, 0.39, 1.85), (0, 0.3, 1.95), (0, 0.1, 1.9)], 0.015)
+    rose = cylinder(0.12, 0.05, 0.03).tipped(-25).at(y=0.08, z=1.85)
+    hose = [(0.08, 0.38, 1), (0.12, 0.37, 0.7), (0.2, 0.37, 0.72), (0.22, 0.39, 1.45), (0.22, 0.33, 1.55)]
+    handset = tube(hose, (0.009, 0.009, 0.009, 0.012, 0.04))
+    s.add(s.pick(p.METALS), (riser + rose + handset + box(0.26, 0.06, 0.05).at(y=0.39, z=1)).at(0.1))
 
 
 @on_floor

@@ -11,6 +11,7 @@ from gstkit.world.catalogue.shapes import (
     box,
     cutout,
     cylinder,
+    frame,
     pillow,
     rounded,
     spread,
@@ -37,14 +38,17 @@ def _bedding(s: Sketch, width: float, length: float, z: float, overhang: float) 
 @on_floor
 def bed(s: Sketch) -> None:
     wood, width, length = s.pick(p.WOODS), s.width(1.45, 1.8, least=0.9) - 0.08, 2.0
-    head = s.between(0.95, 1.15)
+    head, style = s.between(0.95, 1.15), s.pick(("padded", "boards", "rails"))
     s.add(wood, legs(width, length, 0.14, 0.07), box(width + 0.04, length + 0.04, 0.18).at(z=0.14))
-    s.add(
-        s.pick((wood, s.pick(p.UPHOLSTERY))),
-        rounded(width + 0.08, 0.07, head, 0.025).at(y=length / 2 + 0.045),
-    )
-    if s.chance():
-        s.add(wood, box(width + 0.08, 0.04, 0.6).at(y=-length / 2 - 0.04))
+    if style == "padded":
+        pads = rounded((width + 0.08) / 4, 0.09, head, 0.035).at(spread(width + 0.08, 4), length / 2 + 0.05)
+        s.add(s.pick(p.UPHOLSTERY), pads)
+    else:
+        for y, height in ((length / 2 + 0.04, head), (-length / 2 - 0.04, 0.66)):
+            rails = frame(width + 0.08, height, 0.06, 0.04) + box(0.04, 0.02, height - 0.12).at(
+                spread(width, 8), z=0.06
+            )
+            s.add(wood, (rails if style == "rails" else box(width + 0.08, 0.04, height)).at(y=y))
     _bedding(s, width, length, 0.31, 0.06)
 
 

@@ -22,6 +22,15 @@ from gstkit.world.catalogue.shapes import (
 from gstkit.world.catalogue.sketch import Sketch, on_floor, on_surface, on_wall
 from gstkit.world.mesh import Material
 
+_HEIGHT_FOR_WIDTH = {
+    "landscape": 0.7,
+    "seascape": 0.7,
+    "skyline": 0.65,
+    "abstract": 0.85,
+    "still life": 1.15,
+    "portrait": 1.25,
+}
+
 
 @on_floor
 def potted_plant(s: Sketch) -> None:
@@ -105,18 +114,12 @@ def books(s: Sketch) -> None:
 
 @on_wall
 def painting(s: Sketch) -> None:
-    subject, width = (
-        s.pick(("landscape", "landscape", "still life", "abstract")),
-        s.width(0.6, 1.05, least=0.3),
-    )
-    height = min(0.95, width * (1.15 if subject == "still life" else s.between(0.65, 0.8)))
+    subject, width, bar = s.pick(tuple(_HEIGHT_FOR_WIDTH)), s.width(0.6, 1.05, least=0.3), 0.045
+    height = min(0.95, width * _HEIGHT_FOR_WIDTH[subject])
     art = Material(s.pick(p.CLOTHS).colour, subject, s.pick(p.GLAZES).colour, variant=s.variant())
-    s.add(
-        s.pick((p.BRASS, p.BLACK, *p.WOODS)),
-        frame(width, height, 0.045, 0.035),
-        box(width - 0.09, 0.015, height - 0.09).at(y=0.008, z=0.045),
-    )
-    s.add(art, panel(width - 0.09, height - 0.09).at(z=0.045))
+    backing = box(width - 2 * bar, 0.015, height - 2 * bar).at(y=0.008, z=bar)
+    s.add(s.pick((p.BRASS, p.BLACK, *p.WOODS)), frame(width, height, bar, 0.035), backing)
+    s.add(art, panel(width - 2 * bar, height - 2 * bar).at(z=bar))
 
 
 @on_wall

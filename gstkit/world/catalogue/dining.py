@@ -31,21 +31,14 @@ TABLE_HEIGHT_M = 0.75
 @on_floor
 def dining_table(s: Sketch) -> None:
     wood, width, depth = s.pick(p.WOODS), s.width(1.4, 1.9, least=0.7), s.between(0.85, 0.95)
-    s.add(
-        wood,
-        box(width, depth, 0.04).at(z=TABLE_HEIGHT_M - 0.04),
-        box(width - 0.14, depth - 0.14, 0.06).at(z=0.65),
-    )
+    apron = box(width - 0.14, depth - 0.14, 0.06).at(z=TABLE_HEIGHT_M - 0.1)
+    s.add(wood, box(width, depth, 0.04).at(z=TABLE_HEIGHT_M - 0.04), apron)
     s.add(
         s.pick((wood, wood, p.WHITE, p.BLACK)), legs(width - 0.1, depth - 0.1, TABLE_HEIGHT_M - 0.04, 0.075)
     )
-    places = max(1, int(width / 0.65))
-    s.add(
-        s.pick(p.CLOTHS),
-        sheet(0.38, 0.24).at(spread(width - 0.1, places), both(depth / 2 - 0.135), TABLE_HEIGHT_M),
-    )
-    plate = lathe([(0.07, 0), (0.105, 0.018), (0.07, 0.008), (0, 0.008)], 10)
-    s.add(p.PORCELAIN, plate.at(spread(width - 0.1, places), both(depth / 2 - 0.135), TABLE_HEIGHT_M + 0.002))
+    places = (spread(width - 0.1, max(1, int(width / 0.62))), both(depth / 2 - 0.135), TABLE_HEIGHT_M)
+    s.add(s.pick(p.CLOTHS), sheet(0.38, 0.24).at(*places))
+    s.add(p.PORCELAIN, lathe([(0.07, 0), (0.105, 0.02), (0.07, 0.01), (0, 0.01)], 10).at(*places))
     s.top(width - 0.1, depth - 0.52, TABLE_HEIGHT_M)
 
 
@@ -105,13 +98,19 @@ def bench(s: Sketch) -> None:
 @on_floor
 def booth(s: Sketch) -> None:
     """Two benches and the table between them, open to the front."""
-    cover, wood, depth = s.pick((*p.LEATHERS[:2], p.GLAZES[2], p.RED)), s.pick(p.WOODS), 1.15
-    s.add(wood, (box(0.44, depth - 0.02, 0.32).at(0.66) + box(0.05, depth, 1.12).at(0.905)).paired())
-    back = rounded(0.13, depth / 4, 0.66, 0.04).rolled(6).at(0.76, spread(depth - 0.02, 4), 0.44)
-    s.add(cover, (rounded(0.48, depth - 0.01, 0.15, 0.045).at(0.63, z=0.31) + back).paired())
+    cover, wood, depth = s.pick((p.LEATHERS[1], p.GLAZES[2], p.RED)), s.pick(p.WOODS), 1.15
+    s.add(wood, (box(0.44, depth - 0.02, 0.32).at(0.66) + box(0.05, depth, 0.92).at(0.905)).paired())
+    flute, flutes = rounded(0.13, depth / 5, 0.56, 0.04).rolled(6).at(0.76, z=0.44), spread(depth - 0.02, 5)
+    s.add(
+        cover, (rounded(0.48, depth - 0.01, 0.15, 0.045).at(0.63, z=0.31) + flute.at(y=flutes[::2])).paired()
+    )
+    s.add(s.pick((cover, p.CREAM)), flute.at(0.004, flutes[1::2], -0.004).paired())
     s.add(s.pick((wood, p.WHITE)), box(0.7, depth - 0.08, 0.04).at(y=0.03, z=TABLE_HEIGHT_M - 0.04))
     s.add(p.CHROME, lathe([(0, 0), (0.22, 0), (0.04, 0.04), (0.04, TABLE_HEIGHT_M - 0.04)], 10))
-    s.top(0.6, depth - 0.2, TABLE_HEIGHT_M, y=0.03)
+    s.add(p.CHROME, box(0.1, 0.08, 0.13).at(y=0.5, z=TABLE_HEIGHT_M))
+    for x, sauce in ((-0.11, p.RED), (0.11, p.YELLOW)):
+        s.add(sauce, lathe([(0.028, 0), (0.028, 0.14), (0, 0.2)], 6).at(x, 0.5, TABLE_HEIGHT_M))
+    s.top(0.6, depth - 0.3, TABLE_HEIGHT_M, y=-0.03)
 
 
 @on_floor

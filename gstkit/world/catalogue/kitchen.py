@@ -1,5 +1,6 @@
 """The kitchen. Fitted units match each other when their generators start alike."""
 
+import math
 from dataclasses import replace
 
 from gstkit.world.catalogue import palette as p
@@ -49,14 +50,28 @@ def _bays(width: float) -> int:
 def kitchen_counter(s: Sketch) -> None:
     paint, worktop, width = s.pick(_PAINTS), s.pick(_WORKTOPS), s.width(1.2, 2.0, least=0.3)
     _carcass(s, paint, width)
-    s.add(
-        worktop,
-        box(width, UNIT_DEPTH_M, SLAB_M).at(z=WORKTOP_M - SLAB_M),
-        box(width, 0.02, 0.08).at(y=0.29, z=WORKTOP_M),
-    )
+    s.add(worktop, box(width, UNIT_DEPTH_M, SLAB_M).at(z=WORKTOP_M - SLAB_M), _upstand(width))
     doors(s, paint, (width, 0.58), (0, FRONT_Y, PLINTH_M), _bays(width), 0.8)
     drawers(s, paint, (width, 0.17), (0, FRONT_Y, PLINTH_M + 0.58), 1, _bays(width))
-    s.top(width - 0.04, UNIT_DEPTH_M - 0.06, WORKTOP_M, y=-0.01)
+    if width > 0.75:
+        _kitchenware(s, s.pick(both(width / 2 - 0.13)))
+    s.top(width - 0.04, 0.44, WORKTOP_M, y=-0.07)
+
+
+def _upstand(width: float) -> Shape:
+    return box(width, 0.02, 0.08).at(y=UNIT_DEPTH_M / 2 - 0.01, z=WORKTOP_M)
+
+
+def _kitchenware(s: Sketch, x: float) -> None:
+    """A chopping board and spoons at `x` and jars opposite, along the back of a worktop."""
+    y, jars = 0.215, spread(0.24, 2) - x
+    spoon = tube(
+        [(0, 0, 0.05), (0.025, 0, 0.21), (0.03, 0, 0.24), (0.035, 0, 0.28)], (0.005, 0.005, 0.022, 0.01), 4
+    )
+    board = box(0.24, 0.015, 0.2) + box(0.05, 0.015, 0.07).at(z=0.2)
+    s.add(p.OAK, board.at(x - math.copysign(0.2, x), 0.27, WORKTOP_M), spoon.around(3).at(x, y, WORKTOP_M))
+    s.add(s.pick((p.WHITE, *p.GLAZES)), cylinder(0.05, 0.14, sides=8).at((x, *jars), y, WORKTOP_M))
+    s.add(p.OAK, cylinder(0.054, 0.02, sides=8).at(jars, y, WORKTOP_M + 0.14))
 
 
 @on_floor
@@ -72,7 +87,7 @@ def kitchen_sink(s: Sketch) -> None:
     slab = box(beside, UNIT_DEPTH_M, SLAB_M).at(both((width - beside) / 2)) + box(bowl_width, 0.1, SLAB_M).at(
         y=both(0.25)
     )
-    s.add(worktop, slab.at(z=WORKTOP_M - SLAB_M), box(width, 0.02, 0.08).at(y=0.29, z=WORKTOP_M))
+    s.add(worktop, slab.at(z=WORKTOP_M - SLAB_M), _upstand(width))
     bowl = lathe([(1.08, 0), (1.08, 0.006), (0.97, 0.006), (0.88, -0.16), (0, -0.16)], 4)
     s.add(p.STEEL, bowl.scaled(bowl_width / 2, bowl_depth / 2).at(z=WORKTOP_M))
     s.add(p.BLACK, disc(0.035, 8).tipped(-90).at(y=0.05, z=WORKTOP_M - 0.16))

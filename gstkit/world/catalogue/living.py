@@ -12,6 +12,7 @@ from gstkit.world.catalogue.shapes import (
     cylinder,
     disc,
     frame,
+    lathe,
     panel,
     pillow,
     rod,
@@ -57,15 +58,21 @@ def armchair(s: Sketch) -> None:
 
 @on_floor
 def coffee_table(s: Sketch) -> None:
-    wood, width, depth, height = (
-        s.pick(p.WOODS),
-        s.width(0.95, 1.2),
-        s.between(0.52, 0.62),
-        s.between(0.38, 0.44),
-    )
-    s.add(wood, box(width, depth, 0.04).at(z=height - 0.04), box(width - 0.12, depth - 0.12, 0.02).at(z=0.12))
-    s.add(s.pick((wood, p.BLACK)), legs(width - 0.06, depth - 0.06, height - 0.04))
-    s.top(width - 0.06, depth - 0.06, height)
+    wood, width = s.pick(p.WOODS), s.width(0.95, 1.2)
+    depth, height = s.between(0.54, 0.62), s.between(0.38, 0.44)
+    if s.chance(0.35):
+        slab = lathe([(0, -0.035), (0.96, -0.035), (1, 0), (0, 0)], 20, 3).scaled(width / 2, depth / 2)
+        leg = tube([(width / 2 - 0.12, 0.2, 0), (width / 2 - 0.22, 0.15, height - 0.02)], (0.012, 0.024))
+        s.add(wood, slab.at(z=height), leg.paired().around(2))
+        s.top(width * 0.76, depth * 0.76, height)
+    else:
+        s.add(
+            wood,
+            box(width, depth, 0.04).at(z=height - 0.04),
+            box(width - 0.12, depth - 0.12, 0.02).at(z=0.12),
+        )
+        s.add(s.pick((wood, p.BLACK)), legs(width - 0.06, depth - 0.06, height - 0.04))
+        s.top(width - 0.06, depth - 0.06, height)
 
 
 @on_floor

@@ -15,6 +15,7 @@ from gstkit.world.catalogue.shapes import (
     rounded,
     section,
     sheet,
+    spread,
     tube,
 )
 from gstkit.world.catalogue.sketch import Sketch, on_floor, on_surface
@@ -56,6 +57,20 @@ def office_chair(s: Sketch) -> None:
     )
     s.add(p.BLACK, box(0.07, 0.025, 0.3).tipped(-8).at(y=0.245, z=0.43))
     s.add(p.BLACK, tube([(0.23, -0.08, 0.46), (0.28, -0.1, 0.66), (0.24, 0.24, 0.68)], 0.018, 3).paired())
+
+
+@on_floor
+def conference_table(s: Sketch) -> None:
+    wood, width, depth, height = s.pick(p.WOODS), s.width(2.2, 3.2, least=1.2), s.between(1, 1.15), 0.75
+    slab = lathe([(0, -0.04), (0.98, -0.04), (1, 0), (0, 0)], 24, 6).scaled(width / 2, depth / 2)
+    foot = box(0.06, depth * 0.6, 0.03) + box(0.05, 0.3, height - 0.07).at(z=0.03)
+    s.add(wood, slab.at(z=height))
+    s.add(
+        s.pick((p.CHROME, p.BLACK)), foot.at(both(width / 2 - 0.25)), box(width - 0.55, 0.04, 0.1).at(z=0.55)
+    )
+    places = (spread(width - 0.4, max(1, int(width / 0.75))), both(depth / 2 - 0.17), height)
+    s.add(p.WHITE, sheet(0.21, 0.22).at(*places))
+    s.top(width - 0.3, depth - 0.58, height)
 
 
 @on_floor

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Points = NDArray[np.float64]
 Faces = NDArray[np.int64]
-Offsets = float | Sequence[float] | Points
+Offsets = float | Sequence[float] | NDArray[np.floating]
 
 CREASE_DEG = 50  # A sharper bend in a turned profile is shaded as an edge.
 PROUD = 0.003  # How far a picture stands off its backing, so that a depth buffer tells them apart.
