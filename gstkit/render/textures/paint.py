@@ -78,8 +78,10 @@ class Canvas:
     """A square to draw on, from (0, 0) at its top left to (1, 1)."""
 
     def __init__(self, ground: Colour | Pixels) -> None:
-        is_colour = isinstance(ground, tuple)
-        self._image = Image.new("RGB", (SIDE, SIDE), ground) if is_colour else Image.fromarray(ground)  # type: ignore[arg-type]
+        if isinstance(ground, tuple):
+            self._image = Image.new("RGB", (SIDE, SIDE), ground)
+        else:
+            self._image = Image.fromarray(ground)
         self._draw = ImageDraw.Draw(self._image)
 
     def rect(self, colour: Colour, x: float, y: float, width: float, height: float) -> None:

@@ -32,7 +32,7 @@ from gstkit.world.mesh import Material
 def _drum(
     s: Sketch, shell: Material, radius: float, depth: float, tip_deg: float, at: tuple[float, float, float]
 ) -> None:
-    hoop = lathe([(radius + 0.006, 0), (radius + 0.006, 0.02)], 12)
+    hoop = lathe([(radius, 0), (radius + 0.012, 0.01), (radius, 0.02)])
     pieces = (
         (shell, lathe([(0, -depth), (radius, -depth), (radius, 0)])),
         (p.WHITE, lathe([(radius, 0), (0, 0)])),
