@@ -28,15 +28,15 @@ FINISH = np.dtype(
 
 
 class Atlas(NamedTuple):
-    texels: NDArray[
-        np.int32
-    ]  # RGBX. Each level repeats its first row and column, for filtering across a seam.
+    # RGBX. Each texel is followed by the one below it, and each row ends with its first again, so the four that
+    # a filter reads always lie side by side.
+    texels: NDArray[np.int32]
     finishes: NDArray[np.void]
 
 
 def build_atlas(materials: Sequence[Material]) -> Atlas:
     finishes = np.zeros(len(materials), FINISH)
-    blocks, used = [np.zeros(2, np.int32)], 2
+    blocks, used = [np.zeros(4, np.int32)], 4
     for finish, material in zip(finishes, materials, strict=True):
         image = Image.fromarray(texture(material)).convert("RGBX")
         finish["width"], finish["height"] = image.size
@@ -45,10 +45,10 @@ def build_atlas(materials: Sequence[Material]) -> Atlas:
         for level in range(finish["last_level"] + 1):
             if level:
                 image = image.reduce((min(2, image.width), min(2, image.height)))
-            block = np.empty((image.height + 1, image.width + 1), np.int32)
-            block[:-1, :-1] = np.frombuffer(image.tobytes(), np.int32).reshape(image.height, image.width)
-            block[-1], block[:, -1] = block[0], block[0, 0]
-            block[:-1, -1] = block[:-1, 0]
+            pixels = np.frombuffer(image.tobytes(), np.int32).reshape(image.height, image.width)
+            block = np.empty((image.height, image.width + 1, 2), np.int32)
+            block[:, :-1, 0], block[:-1, :-1, 1], block[-1, :-1, 1] = pixels, pixels[1:], pixels[0]
+            block[:, -1] = block[:, 0]
             blocks.append(block.ravel())
             finish["starts"][level] = used
             used += block.size

@@ -2,7 +2,7 @@
 
 LLVM will not vectorise a loop that looks up texels, so the pixel loops say it outright. `Lanes` is LLVM's
 portable vector type (AVX2 on x86, NEON on Arm) with Python's operators; a plain number stands for eight
-copies of itself. Indices are not checked, except by `texel_pairs`.
+copies of itself. Indices are not checked, except by `gather_four`.
 """
 
 import operator
@@ -133,6 +133,18 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def store_rgb(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """Write the first three bytes of each lane to an array of bytes."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        rgbx = builder.bitcast(values[2], ir.VectorType(ir.IntType(8), 4 * WIDTH))
+        rgb = builder.shuffle_vector(rgbx, rgbx, _constant([k for k in range(4 * WIDTH) if k % 4 < 3]))
+        builder.store(rgb, _address(context, builder, array, *values[:2], rgb.type), align=1)
+
+    return types.none(array, types.intp, _INTS), lower
+
+
+@intrinsic
 def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(values[0], _spread(context, builder, values[1], chosen, otherwise), values[2])
@@ -178,35 +190,69 @@ def pack_lanes(typing: Any, numbers: Any) -> Any:
 
 
 @intrinsic
-def leading_false(typing: Any, mask: Any) -> Any:
-    """How many lanes come before the first true one: 8 if none is."""
+def everywhere(typing: Any, lanes: Any, index: Any) -> Any:
+    """One lane's value in all of them."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.bitcast(values[0], ir.IntType(WIDTH))
-        return builder.zext(builder.cttz(bits, cgutils.false_bit), cgutils.intp_t)
+        return _spread(context, builder, builder.extract_element(*values), lanes.element, lanes)
+
+    return lanes(lanes, types.int32), lower
+
+
+@intrinsic
+def bits(typing: Any, mask: Any) -> Any:
+    """A mask as a number, with the first lane as its lowest bit."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(WIDTH)), cgutils.intp_t)
 
     return types.intp(_MASK), lower
 
 
 @intrinsic
-def texel_pairs(typing: Any, array: Any, indices: Any) -> Any:
-    """(array[indices], array[indices + 1]) in one load a lane, with indices held inside the array."""
+def lowest_bit(typing: Any, number: Any) -> Any:
+    return number(number), lambda context, builder, _, v: builder.cttz(v[0], cgutils.false_bit)
+
+
+@intrinsic
+def gather_four(typing: Any, array: Any, indices: Any) -> Any:
+    """array[indices + k] for k from 0 to 3, in one load a lane, with indices held inside the array."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        size = context.make_array(array)(context, builder, values[0]).nitems
-        last = _spread(context, builder, builder.sub(size, size.type(2)), types.intp, _INTS)
-        inside = builder.select(builder.icmp_unsigned("<", values[1], last), values[1], last)
-        pair = ir.IntType(64)
-        pairs = ir.VectorType(pair, WIDTH)(ir.Undefined)
-        for place in map(_INT, range(WIDTH)):
-            index = builder.zext(builder.extract_element(inside, place), cgutils.intp_t)
-            loaded = builder.load(_address(context, builder, array, values[0], index, pair), align=1)
-            pairs = builder.insert_element(pairs, loaded, place)
-        both = builder.bitcast(pairs, ir.VectorType(_INT, 2 * WIDTH))
-        halves = [builder.shuffle_vector(both, both, _constant(range(k, 2 * WIDTH, 2))) for k in (0, 1)]
-        return context.make_tuple(builder, signature.return_type, halves)
+        def shuffle(a: Any, b: Any, order: Any) -> Any:
+            return builder.shuffle_vector(a, b, _constant(order))
 
-    return types.UniTuple(_INTS, 2)(array, _INTS), lower
+        size = context.make_array(array)(context, builder, values[0]).nitems
+        last = _spread(context, builder, builder.sub(size, size.type(4)), types.intp, _INTS)
+        inside = builder.select(builder.icmp_unsigned("<", values[1], last), values[1], last)
+        loaded = []
+        for place in range(WIDTH):
+            index = builder.zext(builder.extract_element(inside, _INT(place)), cgutils.intp_t)
+            address = _address(context, builder, array, values[0], index, ir.VectorType(_INT, 4))
+            loaded.append(builder.load(address, align=1))
+        # A transposition, in the steps that processors have instructions for.
+        a, b, c, d = (shuffle(loaded[k], loaded[k + 4], range(WIDTH)) for k in range(4))
+        columns = [
+            shuffle(shuffle(a, b, woven), shuffle(c, d, woven), paired)
+            for woven in ((0, 8, 1, 9, 4, 12, 5, 13), (2, 10, 3, 11, 6, 14, 7, 15))
+            for paired in ((0, 1, 8, 9, 4, 5, 12, 13), (2, 3, 10, 11, 6, 7, 14, 15))
+        ]
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(_INTS, 4)(array, _INTS), lower
+
+
+def _shorts(number: int) -> ir.Constant:
+    return ir.VectorType(ir.IntType(16), 2 * WIDTH)([number] * 2 * WIDTH)
+
+
+def _bytewise(builder: Any, a: Any, b: Any, amount: Any, combine: Callable[..., Any]) -> Any:
+    """Apply `combine(a, b, amount)` to each byte of a lane, with 16 bits to work in."""
+    amount = builder.or_(amount, builder.shl(amount, _constant([16] * WIDTH)))
+    first, second, amount = (builder.bitcast(value, _shorts(0).type) for value in (a, b, amount))
+    even = combine(builder.and_(first, _shorts(255)), builder.and_(second, _shorts(255)), amount)
+    odd = combine(builder.lshr(first, _shorts(8)), builder.lshr(second, _shorts(8)), amount)
+    return builder.bitcast(builder.or_(even, builder.shl(odd, _shorts(8))), a.type)
 
 
 @intrinsic
@@ -214,18 +260,25 @@ def mix(typing: Any, a: Any, b: Any, share: Any) -> Any:
     """Blend the four bytes of each lane: `share` runs from 0 (all `a`) to 256 (all `b`)."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        shorts = ir.VectorType(ir.IntType(16), 2 * WIDTH)
-        eight, low, half, whole = (shorts([number] * shorts.count) for number in (8, 255, 128, 256))
-        weight = _spread(context, builder, values[2], share, _INTS)
-        weight = builder.or_(weight, builder.shl(weight, _constant([16] * WIDTH)))
-        start, end, weight = (builder.bitcast(value, shorts) for value in (*values[:2], weight))
+        def blend(start: Any, end: Any, weight: Any) -> Any:
+            change = builder.add(builder.mul(builder.sub(end, start), weight), _shorts(128))
+            return builder.lshr(builder.add(builder.shl(start, _shorts(8)), change), _shorts(8))
 
-        def blend(split: Any, by: Any) -> Any:
-            kept = builder.mul(split(start, by), builder.sub(whole, weight))
-            return builder.add(builder.add(kept, builder.mul(split(end, by), weight)), half)
-
-        even = builder.lshr(blend(builder.and_, low), eight)
-        odd = builder.and_(blend(builder.lshr, eight), builder.not_(low))
-        return builder.bitcast(builder.or_(even, odd), values[0].type)
+        return _bytewise(builder, *values[:2], _spread(context, builder, values[2], share, _INTS), blend)
 
     return _INTS(_INTS, _INTS, share), lower
+
+
+@intrinsic
+def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    """For each byte of `a` and `b`, a * b * 1.25 / 256 + c, and at most 255."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def light(first: Any, second: Any, extra: Any) -> Any:
+            half = builder.lshr(builder.mul(first, second), _shorts(1))
+            value = builder.lshr(builder.add(half, builder.lshr(half, _shorts(2))), _shorts(7))
+            return _pick("<")(builder, builder.add(value, extra), _shorts(255))
+
+        return _bytewise(builder, *values, light)
+
+    return _INTS(_INTS, _INTS, _INTS), lower

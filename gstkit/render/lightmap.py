@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gstkit.render.compiled import kernel
 from gstkit.render.scene import Scene
 
-FULL_LIGHT = 208  # The texel value that shows a texture as it is. Those above it brighten.
+FULL_LIGHT = 205  # The texel value that shows a texture as it is: see `lanes.multiply_add`.
 
 CHART = np.dtype([("start", np.int32), ("columns", np.int32), ("rows", np.int32), ("room", np.int32)])
 LAMP = np.dtype(
@@ -39,7 +39,7 @@ def lay_out(columns: NDArray, rows: NDArray, rooms: NDArray) -> tuple[NDArray[np
     sizes = (columns + 1) * (rows + 1)
     charts["start"], charts["columns"], charts["rows"] = np.cumsum(sizes) - sizes, columns, rows
     charts["room"] = rooms
-    return np.zeros(sizes.sum() + 2, np.int32), charts
+    return np.zeros(sizes.sum() + 4, np.int32), charts
 
 
 @kernel

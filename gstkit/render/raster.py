@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gstkit.render.compiled import Vector, along, cross, dot, kernel, minus, row, scaled, step
-from gstkit.render.lanes import WIDTH, least, load, ramp, store, where
+from gstkit.render.lanes import WIDTH, load, most, ramp, store, where
 from gstkit.render.scene import ANY_ROOM, Scene
 from gstkit.world.axes import Camera, Pose
 
 _OVERLAP_PX = 1 / 512  # Triangles grow by this much, so that rounding opens no crack between neighbours.
 _NEAREST_M = 1e-4  # Only for bounding what crosses the camera's plane.
-_NARROW_PX = 24  # Testing every pixel of a narrower triangle is cheaper than finding where its rows start.
 
 Rectangle = tuple[float, float, float, float]  # Least x and y, greatest x and y.
 
@@ -140,13 +139,15 @@ def edges(a: Vector, b: Vector, c: Vector, x: float, y: float) -> tuple[Vector, 
 
 @step
 def _grown(edge: Vector) -> Vector:
-    return edge[0], edge[1], edge[2] + _OVERLAP_PX * (abs(edge[0]) + abs(edge[1]))
+    """Moved outwards, and never quite level, so that it crosses every row somewhere."""
+    size = abs(edge[0]) + abs(edge[1])
+    return edge[0] + 1e-14 * size + 1e-300, edge[1], edge[2] + _OVERLAP_PX * size
 
 
 @step
-def _narrow(edge: Vector, y: int, start: float, stop: float) -> tuple[float, float]:
-    crossing = -(edge[1] * y + edge[2]) / edge[0]
-    return max(start, crossing) if edge[0] > 0 else start, min(stop, crossing) if edge[0] < 0 else stop
+def _crossing(edge: Vector, sign: int) -> tuple[float, float]:
+    """Where an edge starts (sign 1) or stops (-1) each row, as a slope and an offset. It does one or the other."""
+    return (-edge[1] / edge[0], -edge[2] / edge[0]) if sign * edge[0] > 0 else (0.0, -sign * np.inf)
 
 
 @step
@@ -155,24 +156,21 @@ def _fill(canvas: Canvas, face: int, a: Vector, b: Vector, c: Vector, bounds: Re
     ea, eb, ec = edges(a, b, c, bounds[0], bounds[1])
     near = along(along(ea, eb, 1.0), ec, 1.0)
     ea, eb, ec = _grown(ea), _grown(eb), _grown(ec)
+    sa, sb, sc = _crossing(ea, 1), _crossing(eb, 1), _crossing(ec, 1)
+    ta, tb, tc = _crossing(ea, -1), _crossing(eb, -1), _crossing(ec, -1)
     for y in range(int(bounds[3]) - top + 1):
-        start, stop = 0.0, last
-        if last > _NARROW_PX:
-            start, stop = _narrow(ea, y, start, stop)
-            start, stop = _narrow(eb, y, start, stop)
-            start, stop = _narrow(ec, y, start, stop)
-            if start > stop:
-                continue
-        x, origin = int(start), (top + y) * canvas.stride + left
-        while x <= int(stop):
-            xs = ramp() + x
-            inside = least(xs * ea[0] + (ea[1] * y + ea[2]), xs * eb[0] + (eb[1] * y + eb[2]))
-            inside = least(inside, xs * ec[0] + (ec[1] * y + ec[2]))
-            nearness, before = xs * near[0] + (near[1] * y + near[2]), load(canvas.nearness, origin + x)
-            wins = (inside > 0) & (nearness > before)
-            store(canvas.nearness, origin + x, where(wins, nearness, before))
-            store(canvas.face, origin + x, where(wins, face, load(canvas.face, origin + x)))
-            x += WIDTH
+        start = np.ceil(max(0.0, sa[0] * y + sa[1], sb[0] * y + sb[1], sc[0] * y + sc[1]))
+        stop = min(last, ta[0] * y + ta[1], tb[0] * y + tb[1], tc[0] * y + tc[1])
+        if not start <= stop:
+            continue
+        origin, xs, end = (top + y) * canvas.stride + left, ramp() + start, np.floor(stop) + 0.5
+        for pixel in range(origin + int(start), origin + int(stop) + 1, WIDTH):
+            # Both are read first, and the depth is kept by `most`: LLVM would otherwise use slow masked stores.
+            before, faces = load(canvas.nearness, pixel), load(canvas.face, pixel)
+            nearness = where(xs > end, 0, xs * near[0] + (near[1] * y + near[2]))
+            store(canvas.nearness, pixel, most(nearness, before))
+            store(canvas.face, pixel, where(nearness > before, face, faces))
+            xs = xs + WIDTH
 
 
 @kernel

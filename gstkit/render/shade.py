@@ -9,20 +9,24 @@ from gstkit.render.atlas import Atlas
 from gstkit.render.compiled import along, cross, dot, kernel, minus, put, row, step, triple
 from gstkit.render.lanes import (
     WIDTH,
+    bits,
+    everywhere,
     float_bits,
+    gather_four,
     lane,
-    leading_false,
     least,
     load,
+    lowest_bit,
     mix,
     most,
+    multiply_add,
     ramp,
     store,
-    texel_pairs,
+    store_rgb,
     to_floats,
     to_ints,
 )
-from gstkit.render.lightmap import FULL_LIGHT, Lighting
+from gstkit.render.lightmap import Lighting
 from gstkit.render.raster import Canvas, edges
 from gstkit.render.scene import Scene
 
@@ -32,6 +36,7 @@ _MOST_STRETCH = (
     2.5  # How much finer than its longer side a slanting pixel is sampled: sharp, short of shimmer.
 )
 _LEAST_CONTRAST = 10  # An edge between closer colours, summed over the channels, has no steps to hide.
+_SHARES = (1 / np.maximum(np.arange(WIDTH + 1), 1)).astype(np.float32)  # Spares a division.
 
 # What is worked out once a frame for each face that shows.
 _SHOWN = np.dtype(
@@ -94,22 +99,20 @@ def _prepare(shown: Any, face: int, x: int, y: int, canvas: Canvas, scene: Scene
 
 
 @step
-def _bilinear(texels: NDArray, index: Any, stride: int, across: Any, down: Any) -> Any:
-    upper, lower = texel_pairs(texels, index), texel_pairs(texels, index + stride)
-    return mix(mix(upper[0], upper[1], across), mix(lower[0], lower[1], across), down)
+def _baked(lighting: Lighting, chart: Any, s: Any, t: Any) -> Any:
+    i = to_ints(least(most(s, 0), 0.99999) * (chart.columns << 8))
+    j = to_ints(least(most(t, 0), 0.99999) * (chart.rows << 8))
+    index = (j >> 8) * (chart.columns + 1) + (i >> 8) + chart.start
+    upper, lower = (
+        gather_four(lighting.texels, index),
+        gather_four(lighting.texels, index + (chart.columns + 1)),
+    )
+    return mix(mix(upper[0], upper[1], i & 255), mix(lower[0], lower[1], i & 255), j & 255)
 
 
 @step
-def _sample_level(texels: NDArray, finish: Any, level: int, u: Any, v: Any) -> Any:
-    """`u` and `v` count 256ths of a texel of the finest level."""
-    width, height = max(finish.width >> level, 1), max(finish.height >> level, 1)
-    u, v = (u >> level) - 128, (v >> level) - 128
-    index = (v >> 8 & height - 1) * (width + 1) + (u >> 8 & width - 1) + finish.starts[level]
-    return _bilinear(texels, index, width + 1, u & 255, v & 255)
-
-
-@step
-def _albedo(texels: NDArray, finish: Any, shown: Any, s: Any, t: Any, depth: Any) -> Any:
+def _detail(finish: Any, shown: Any, s: Any, t: Any, depth: Any) -> Any:
+    """The mip level that a pixel's footprint calls for, in 256ths."""
     e, uv = shown.edges, shown.uv
     nearer_x, nearer_y = e[0, 0] + e[1, 0] + e[2, 0], e[0, 1] + e[1, 1] + e[2, 1]
     sx, tx, sy, ty = (
@@ -121,13 +124,25 @@ def _albedo(texels: NDArray, finish: Any, shown: Any, s: Any, t: Any, depth: Any
     ux, vx = sx * uv[1, 0] + tx * uv[2, 0], sx * uv[1, 1] + tx * uv[2, 1]
     uy, vy = sy * uv[1, 0] + ty * uv[2, 0], sy * uv[1, 1] + ty * uv[2, 1]
     wide, tall = ux * ux + vx * vx, uy * uy + vy * vy
-    footprint = most(least(wide, tall), most(wide, tall) * (1 / _MOST_STRETCH)) * depth * depth
-    # A float's bits are close to its logarithm. This is half that of the squared footprint, in 256ths.
-    detail = min(max((lane(float_bits(footprint), 0) - (127 << 23)) >> 16, 0), finish.last_level << 8)
+    squared = most(least(wide, tall), most(wide, tall) * (1 / _MOST_STRETCH)) * depth * depth
+    # A float's bits are close to its logarithm.
+    return least(float_bits(most(squared, 1)) - (127 << 23) >> 16, finish.last_level << 8)
+
+
+@step
+def _sample_level(texels: NDArray, finish: Any, level: int, u: Any, v: Any) -> Any:
+    """`u` and `v` count 256ths of a texel of the finest level."""
+    width, height = max(finish.width >> level, 1), max(finish.height >> level, 1)
+    u, v = (u >> level) - 128, (v >> level) - 128
+    index = (v >> 8 & height - 1) * (width + 1) + (u >> 8 & width - 1)
+    a, below_a, b, below_b = gather_four(texels, index + index + finish.starts[np.uint32(level)])
+    return mix(mix(a, b, u & 255), mix(below_a, below_b, u & 255), v & 255)
+
+
+@step
+def _albedo(texels: NDArray, finish: Any, detail: int, u: Any, v: Any) -> Any:
     # Levels blend over the middle half of the way between them, so that half the pixels read only one.
     level, share = (detail + 64) >> 8, (((detail + 64) & 255) - 128) * 2
-    u = to_ints((s * uv[1, 0] + t * uv[2, 0] + uv[0, 0]) * 256)
-    v = to_ints((s * uv[1, 1] + t * uv[2, 1] + uv[0, 1]) * 256)
     colour = _sample_level(texels, finish, level, u, v)
     if share > 0:
         colour = mix(colour, _sample_level(texels, finish, level + 1, u, v), share)
@@ -165,14 +180,67 @@ def _highlight(
         aim = most(dot(towards, mirrored), 0)
         lobe = most(aim * aim / (dot(towards, towards) * length) * tightness + (1 - tightness), 0)
         lobe = lobe * lobe
-        shine = shine + lobe * lobe * 0.4
+        shine = shine + lobe * lobe * 0.3
     return least(shine, 0.6) * gloss
 
 
 @step
-def _lit(albedo: Any, light: Any, shift: int, shine: Any) -> Any:
-    value = to_floats(albedo >> shift & 255) * to_floats(light >> shift & 255) * (1 / FULL_LIGHT)
-    return to_ints(least(value + (255 - value) * shine + 0.5, 255)) << shift
+def _stretched(knots: Any, knot: int, share: Any) -> Any:
+    start = everywhere(knots, knot)
+    return start + (everywhere(knots, knot + 1) - start) * share
+
+
+@step
+def _paint_run(
+    colour: NDArray,
+    pixel: int,
+    count: int,
+    x: int,
+    y: int,
+    shown: Any,
+    scene: Scene,
+    atlas: Atlas,
+    lighting: Lighting,
+    lens: NDArray,
+) -> None:
+    """Paint `count` pixels of one face from `pixel`, which is (x, y) from the face's own origin.
+
+    Everything but the texture changes slowly, so it is worked out at knots a group of lanes apart, and
+    interpolated. The last group spills past the run, and the next run paints over that.
+    """
+    finish, e, uv = atlas.finishes[np.uint32(shown.material)], shown.edges, shown.uv
+    down, face = np.float32(y), np.uint32(shown.face)
+    s0, t0 = e[1, 1] * down + e[1, 2], e[2, 1] * down + e[2, 2]
+    near0, near_x = e[0, 1] * down + e[0, 2] + s0 + t0, e[0, 0] + e[1, 0] + e[2, 0]
+    done = 0
+    while done < count:
+        short = count - done <= WIDTH  # Then every pixel is a knot.
+        xs = least(ramp() * (1 if short else WIDTH) + (x + done), x + count - 1)
+        depth = 1 / (xs * near_x + near0)
+        s, t = (xs * e[1, 0] + s0) * depth, (xs * e[2, 0] + t0) * depth
+        lights, shine = _baked(lighting, lighting.charts[face], s, t), ramp() * 0
+        if finish.gloss >= _LEAST_GLOSS:
+            shine = _highlight(scene, lighting, lens, face, finish.gloss, s, t) * to_floats(lights >> 24)
+        lights = lights & 0xFFFFFF | to_ints(shine) << 24
+        us = vs = s
+        details = lights
+        if finish.last_level:
+            us, vs = (
+                (s * uv[1, 0] + t * uv[2, 0] + uv[0, 0]) * 256,
+                (s * uv[1, 1] + t * uv[2, 1] + uv[0, 1]) * 256,
+            )
+            details = _detail(finish, shown, s, t, depth)
+        for knot in range(min(WIDTH - 1, (count - done + WIDTH - 1) >> 3)):
+            light, u, v = lights, us, vs
+            if not short:
+                share = least(ramp() * _SHARES[np.uint32(min(count - 1 - done, WIDTH))], 1)
+                light = mix(everywhere(lights, knot), everywhere(lights, knot + 1), to_ints(share * 256))
+                u, v = _stretched(us, knot, share), _stretched(vs, knot, share)
+            albedo = light & 0 | atlas.texels[np.uint32(finish.starts[0])]
+            if finish.last_level:
+                albedo = _albedo(atlas.texels, finish, lane(details, knot), to_ints(u), to_ints(v))
+            store(colour, pixel + done, multiply_add(albedo, light, light >> 24))
+            done += WIDTH
 
 
 @kernel
@@ -185,10 +253,10 @@ def shade(
         origin, stop = y * canvas.stride, 0
         canvas.face[origin + canvas.width] = -1
         while stop < canvas.width:
-            start, face, same = stop, np.uint32(canvas.face[origin + stop]), WIDTH
-            while same == WIDTH:
-                same = leading_false(load(canvas.face, origin + stop) != face)
-                stop += same
+            start, face = stop, np.uint32(canvas.face[origin + stop])
+            while not bits(load(canvas.face, origin + stop) != face):
+                stop += WIDTH
+            stop += lowest_bit(bits(load(canvas.face, origin + stop) != face))
             if face == len(scene.faces):
                 for x in range(start, stop):
                     palette.colour[origin + x] = _BACKGROUND
@@ -197,43 +265,37 @@ def shade(
                 _prepare(palette.shown[count], face, start, y, canvas, scene, atlas)
                 palette.slot[face] = count
                 count += 1
-            shown, chart = palette.shown[np.uint32(palette.slot[face])], lighting.charts[face]
-            finish, e, down = atlas.finishes[np.uint32(shown.material)], shown.edges, np.float32(y - shown.y)
-            s0, t0 = e[1, 1] * down + e[1, 2], e[2, 1] * down + e[2, 2]
-            near0, near_x = e[0, 1] * down + e[0, 2] + s0 + t0, e[0, 0] + e[1, 0] + e[2, 0]
-            # The last group of lanes spills past the run, and the next run paints over that.
-            for x in range(start, stop, WIDTH):
-                xs = least(ramp() + (x - shown.x), stop - 1 - shown.x)
-                depth = 1 / (xs * near_x + near0)
-                s, t = (xs * e[1, 0] + s0) * depth, (xs * e[2, 0] + t0) * depth
-                i = to_ints(least(most(s, 0), 0.99999) * (chart.columns << 8))
-                j = to_ints(least(most(t, 0), 0.99999) * (chart.rows << 8))
-                index = (j >> 8) * (chart.columns + 1) + (i >> 8) + chart.start
-                light = _bilinear(lighting.texels, index, chart.columns + 1, i & 255, j & 255)
-                if finish.last_level:
-                    albedo = _albedo(atlas.texels, finish, shown, s, t, depth)
-                else:
-                    albedo = index & 0 | atlas.texels[np.uint32(finish.starts[0])]
-                shine = ramp() * 0
-                if finish.gloss >= _LEAST_GLOSS:
-                    unshadowed = to_floats(light >> 24) * (1 / 255)
-                    shine = _highlight(scene, lighting, lens, face, finish.gloss, s, t) * unshadowed
-                colour = _lit(albedo, light, 0, shine) | _lit(albedo, light, 8, shine)
-                store(palette.colour, origin + x, colour | _lit(albedo, light, 16, shine))
+            shown = palette.shown[np.uint32(palette.slot[face])]
+            x, down = start - shown.x, y - shown.y
+            _paint_run(
+                palette.colour, origin + start, stop - start, x, down, shown, scene, atlas, lighting, lens
+            )
     return count
 
 
 @step
+def _exit(shown: Any, corner: int, x: int, y: int, axis: int, sign: int) -> tuple[float, bool]:
+    edge = shown.edges
+    fall = -sign * edge[corner, np.uint32(axis)]
+    value = (
+        edge[corner, 0] * np.float32(x - shown.x)
+        + edge[corner, 1] * np.float32(y - shown.y)
+        + edge[corner, 2]
+    )
+    return abs(value / max(fall, 1e-30)), fall >= abs(edge[corner, np.uint32(1 - axis)])
+
+
+@step
 def _reach(shown: Any, x: int, y: int, axis: int, sign: int) -> float:
-    """How far past a pixel's centre its face goes along an axis; -1 if that edge runs more along than across."""
-    reach, steep = 2.0, False
-    for corner in range(3):
-        per_column, per_row, value = row(shown.edges, corner)
-        fall = -sign * (per_row if axis else per_column)
-        value += per_column * (x - shown.x) + per_row * (y - shown.y)
-        if fall > 0 and value < reach * fall:
-            reach, steep = value / fall, fall >= abs(per_column if axis else per_row)
-    return max(reach, 0.0) if steep else -1.0
+    """How far past a pixel's centre its face goes along an axis.
+
+    Infinite if that edge runs more along the axis than across it, since the other axis smooths it better.
+    """
+    a, steep_a = _exit(shown, 0, x, y, axis, sign)
+    b, steep_b = _exit(shown, 1, x, y, axis, sign)
+    c, steep_c = _exit(shown, 2, x, y, axis, sign)
+    reach = min(a, b, c)
+    return reach if (steep_a & (a == reach)) | (steep_b & (b == reach)) | (steep_c & (c == reach)) else np.inf
 
 
 @step
@@ -252,38 +314,49 @@ def _gap(a: Any, b: Any, shift: int) -> Any:
     return most(a - b, b - a)
 
 
+@step
+def _share_pixel(canvas: Canvas, palette: Palette, x: int, y: int, axis: int) -> None:
+    """Blend across the edge between (x, y) and the next pixel along `axis`, by where exactly it lies."""
+    here = np.uint32(y * canvas.stride + x)
+    there = np.uint32(here + (canvas.stride if axis else 1))
+    # The edge belongs to the nearer face, unless the two cut through each other.
+    backwards = canvas.nearness[there] > canvas.nearness[here]
+    for _ in range(2):
+        own, other = (there, here) if backwards else (here, there)
+        slot = palette.slot[np.uint32(canvas.face[own])]
+        if slot < 0:
+            return
+        at_x, at_y = x + backwards * (1 - axis), y + backwards * axis
+        reach = _reach(palette.shown[np.uint32(slot)], at_x, at_y, axis, 1 - 2 * backwards)
+        if reach <= 1:
+            target, source = (other, own) if reach > 0.5 else (own, other)
+            palette.colour[target] = _blend(palette.colour[target], palette.colour[source], abs(reach - 0.5))
+            return
+        backwards = not backwards
+
+
 @kernel
 def finish_frame(canvas: Canvas, palette: Palette, count: int, rgb: NDArray) -> None:
-    """Share each pixel that an edge crosses between its two sides, by the edge's equation; then write RGB."""
-    colour, face, slot = palette.colour, canvas.face, palette.slot
+    """Smooth the edges, write the frame as rows of RGB bytes, and leave the palette ready for the next."""
+    colour, face = palette.colour, canvas.face
     for y in range(canvas.height):
         origin = y * canvas.stride
         for axis in range(2 if y + 1 < canvas.height else 1):
-            apart, x = canvas.stride if axis else 1, 0
-            while x < canvas.width - 1 + axis:
-                a, b = load(colour, origin + x), load(colour, origin + x + apart)
-                contrast = _gap(a, b, 0) + _gap(a, b, 8) + _gap(a, b, 16) > _LEAST_CONTRAST
-                skip = leading_false(contrast & (load(face, origin + x) != load(face, origin + x + apart)))
-                x += skip
-                if skip == WIDTH or x >= canvas.width - 1 + axis:
-                    continue
-                here, there = origin + x, origin + x + apart
-                # The edge belongs to the nearer face, unless the two cut through each other.
-                backwards = canvas.nearness[there] > canvas.nearness[here]
-                for _ in range(2):
-                    own, other = (there, here) if backwards else (here, there)
-                    if slot[face[own]] < 0:
-                        break
-                    at_x, at_y = (x + 1 - axis, y + axis) if backwards else (x, y)
-                    reach = _reach(palette.shown[slot[face[own]]], at_x, at_y, axis, -1 if backwards else 1)
-                    if 0 <= reach <= 1:
-                        target, source = (other, own) if reach > 0.5 else (own, other)
-                        colour[target] = _blend(colour[target], colour[source], abs(reach - 0.5))
-                        break
-                    backwards = not backwards
-                x += 1
-        pixels, out = colour[origin:], rgb[y]
-        for x in range(canvas.width):
-            out[3 * x], out[3 * x + 1], out[3 * x + 2] = pixels[x], pixels[x] >> 8, pixels[x] >> 16
+            apart, pairs = canvas.stride if axis else 1, canvas.width - 1 + axis
+            for x in range(0, pairs, WIDTH):
+                steps = bits(load(face, origin + x) != load(face, origin + x + apart))
+                if steps != 0:
+                    a, b = load(colour, origin + x), load(colour, origin + x + apart)
+                    steps &= bits(_gap(a, b, 0) + _gap(a, b, 8) + _gap(a, b, 16) > _LEAST_CONTRAST)
+                    steps &= (1 << min(pairs - x, WIDTH)) - 1
+                    while steps != 0:
+                        _share_pixel(canvas, palette, x + lowest_bit(steps), y, axis)
+                        steps &= steps - 1
+        out, whole = rgb[y], canvas.width - canvas.width % WIDTH
+        for x in range(0, whole, WIDTH):
+            store_rgb(out, 3 * x, load(colour, origin + x))
+        for x in range(whole, canvas.width):
+            for channel in range(3):
+                out[3 * x + channel] = colour[origin + x] >> 8 * channel
     for index in range(count):
-        slot[palette.shown[index].face] = -1
+        palette.slot[palette.shown[index].face] = -1

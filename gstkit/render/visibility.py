@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gstkit.render.compiled import kernel
-from gstkit.render.lanes import WIDTH, leading_false, load
+from gstkit.render.lanes import WIDTH, bits, load
 from gstkit.world.model import WALL_ID
 
 BLANK_WALL_SHARE = 0.9  # What is left is a strip along one side, too little to tell where the camera is.
@@ -29,7 +29,7 @@ def _bound(ids: NDArray, found: NDArray) -> None:
         while stop < len(line):
             start, instance = stop, line[stop]
             stop += 1
-            while stop + WIDTH <= len(line) and leading_false(load(line, stop) != instance) == WIDTH:
+            while stop + WIDTH <= len(line) and not bits(load(line, stop) != instance):
                 stop += WIDTH
             while stop < len(line) and line[stop] == instance:
                 stop += 1
