@@ -24,7 +24,18 @@ def frame_indices(total: int, count: int = PROTOCOL_FRAMES) -> list[int]:
 
 def read_frames(video: Path, count: int = PROTOCOL_FRAMES) -> "list[Image]":
     """The frames that the protocol samples."""
-    return [frame.to_image() for frame in decode_frames(video, frame_indices(count_frames(video), count))]
+    return list(decode_images(video, frame_indices(count_frames(video), count)))
+
+
+def decode_images(video: Path, indices: Sequence[int]) -> "Iterator[Image]":
+    """`decode_frames` as RGB pictures. One converter serves them all: making it costs more than using it."""
+    from av.video.reformatter import VideoReformatter
+    from PIL import Image
+
+    converter = VideoReformatter()
+    for frame in decode_frames(video, indices):
+        plane = converter.reformat(frame, format="rgb24", threads=1).planes[0]
+        yield Image.frombytes("RGB", (frame.width, frame.height), plane, "raw", "RGB", plane.line_size)  # type: ignore[arg-type]
 
 
 def count_frames(video: Path) -> int:
@@ -39,13 +50,22 @@ def decode_frames(video: Path, indices: Sequence[int]) -> "Iterator[av.VideoFram
     try:
         with av.open(video) as container:
             stream = container.streams.video[0]
-            decoded: Iterator[av.VideoFrame] = container.decode(stream)
+            stream.thread_count = 1  # Callers decode several videos at once.
+            wanted = {times[index] for index in indices}
+
+            def decode_on() -> Iterator[av.VideoFrame]:
+                for packet in container.demux(stream):
+                    # About half of all frames are needed by no other, and can be passed over.
+                    stream.codec_context.skip_frame = "DEFAULT" if packet.pts in wanted else "NONREF"
+                    yield from stream.decode(packet)
+
+            decoded = decode_on()
             frame: av.VideoFrame | None = None
             position = -1
             for index in indices:
                 if keyframe_of[index] > position + 1:
                     container.seek(times[keyframe_of[index]], stream=stream)
-                    decoded = container.decode(stream)
+                    decoded = decode_on()
                 if index != position:
                     frame = next((each for each in decoded if (each.pts or 0) >= times[index]), None)
                 if frame is None or frame.pts != times[index]:

@@ -1,0 +1,55 @@
+"""The interface between a run and a model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from gstkit.run.prompts import Prompt
+
+MAX_TOKENS = 1024  # The published setting.
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str | None = None  # Such as stop, length, refusal or content_filter.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None  # Of the input, those that a prefix cache served.
+    served_by: str | None = None  # The exact model, where the server names one.
+    remark: str | None = None  # Where the request had to depart from the settings. Shown beside the score.
+
+
+class RequestFailed(Exception):
+    """This question got no reply. The run goes on, reports it, and asks it again next time."""
+
+
+class TryAgain(RequestFailed):
+    """The same request may work later. With `wait_s`, the whole run holds back for that long."""
+
+    def __init__(self, cause: str, wait_s: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait_s = wait_s
+
+
+class Backend(ABC):
+    """Subclass this and write `ask`. Any exception but `RequestFailed` and `TryAgain` stops the run."""
+
+    concurrency = 1  # How many threads may be in `ask` at once.
+    needs_media = True  # If not, prompts hold only their text, and no video is decoded.
+    free = False  # Replies cost nothing to get again, so each need not be forced to disk by itself.
+
+    @property
+    def name(self) -> str:
+        return type(self).__name__
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Whatever could change a reply, as JSON. It is recorded, and a run resumes only if it is the same."""
+        return {}
+
+    def start(self) -> None:  # noqa: B027
+        """Called before the first question, if there is one: the place to load weights."""
+
+    @abstractmethod
+    def ask(self, prompt: Prompt) -> Reply | str: ...

@@ -1,0 +1,77 @@
+"""Answers that look at nothing: a random guess, and the best constant."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+from gstkit.data import DatasetFolder
+from gstkit.errors import InputError
+from gstkit.run.backend import Backend
+from gstkit.run.prompts import Prompt, seeded
+from gstkit.scoring import KINDS
+from gstkit.scoring.constants import best_constant
+from gstkit.scoring.grades import read_answer
+from gstkit.scoring.mentions import Value
+from gstkit.scoring.strict import LETTERS
+from gstkit.tasks import LOCAL_SETS, TASKS, TRAIN, Task
+
+# Distances have no natural bound, and the paper does not give its own. This one spans an indoor scene.
+FARTHEST_GUESS_M = 15
+
+GUESSES: dict[str, Callable[[random.Random], Value]] = {
+    "angle": lambda rng: float(rng.randint(-179, 180)),
+    "distance": lambda rng: rng.randint(1, 10 * FARTHEST_GUESS_M) / 10,
+    "point": lambda rng: (float(rng.randint(0, 999)), float(rng.randint(0, 999))),
+    "choice": lambda rng: rng.choice(LETTERS),
+}
+
+
+class RandomBaseline(Backend):
+    name = "baseline/random"
+    needs_media = False
+    free = True
+
+    def __init__(self, seed: int = 0) -> None:
+        self._seed = seed
+
+    def ask(self, prompt: Prompt) -> str:
+        kind = prompt.task.kind
+        return KINDS[kind].spell(GUESSES[kind](random.Random(seeded(self._seed, "guess", prompt.uid))))
+
+
+class PriorBaseline(Backend):
+    """The one answer a task that scores most on GST-Train. A Local task takes its Global counterpart's."""
+
+    name = "baseline/prior"
+    needs_media = False
+    free = True
+
+    def __init__(self, train: DatasetFolder) -> None:
+        rows = train.columns(["task", "answer"], TRAIN.name) if TRAIN.name in train.manifest.configs else {}
+        answers: dict[Task, list[Value]] = {}
+        for name, answer in zip(rows.get("task", ()), rows.get("answer", ()), strict=True):
+            if (value := read_answer(answer, TASKS[name])) is not None:
+                answers.setdefault(TASKS[name], []).append(value)
+        if not answers:
+            raise InputError(
+                f"baseline/prior is fitted on the answers of {TRAIN.name}, and {train.path} has none. "
+                f"Make a folder that has with {TRAIN.how_to_make}, and name it with --train"
+            )
+        self._constants = {
+            task.name: KINDS[task.kind].spell(best_constant(task.kind, values))
+            for task, values in answers.items()
+        }
+        self._fitted_on = train.manifest.configs[TRAIN.name].fingerprint
+        self._stand_ins = {local: tasks[0] for tasks in LOCAL_SETS for local in tasks[1:]}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"fitted_on": self._fitted_on, "constants": self._constants}
+
+    def ask(self, prompt: Prompt) -> str:
+        name = self._stand_ins.get(prompt.task, prompt.task).name
+        if name not in self._constants:
+            raise InputError(
+                f"{TRAIN.name} has no question of {name} to fit on. Name a larger one with --train"
+            )
+        return self._constants[name]

@@ -1,0 +1,169 @@
+"""A run's folder: its record, and each reply as it arrives."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import IO, Any
+
+from filelock import FileLock, Timeout
+
+from gstkit import __version__
+from gstkit.data.predictions import PREDICTIONS_FILE
+from gstkit.errors import InputError, quote
+from gstkit.files import write_atomically
+from gstkit.run.backend import Reply
+
+RECORD_FILE = "run.json"
+FORMAT = "gst-bench-run"
+FORMAT_VERSION = 1
+_DETAILS = [each.name for each in fields(Reply) if each.name != "text"]
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    model: str
+    config: str
+    fingerprint: str
+    settings: dict[str, Any]  # The protocol's and the back end's.
+    limit: int | None
+    planned: int  # Questions in the config, or in its sample.
+    failures: dict[str, str] = field(default_factory=dict)  # uid -> why its last request failed
+    version: str = __version__
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What must be the same for two replies to belong to one run."""
+        names = {"model": self.model, "config": self.config, "dataset fingerprint": self.fingerprint}
+        return json.loads(json.dumps(names | self.settings))
+
+
+def read_record(folder: Path) -> RunRecord | None:
+    path = folder / RECORD_FILE
+    if not path.is_file():
+        return None
+    try:
+        found = json.loads(path.read_bytes())
+        if found.pop("format", None) != FORMAT:
+            raise ValueError("it was not written by gst-bench")
+        if (version := found.pop("format_version")) <= FORMAT_VERSION:
+            return RunRecord(**found)
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(
+            f"{path} is not a run's record ({error}). Restore it, or choose another folder"
+        ) from None
+    raise InputError(
+        f"{path} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
+    )
+
+
+def read_replies(folder: Path) -> dict[str, Reply]:
+    """The stored replies by uid, without a last line that a crash cut short."""
+    return _read_lines(folder / PREDICTIONS_FILE)[0]
+
+
+def _read_lines(path: Path) -> tuple[dict[str, Reply], int]:
+    """Also gives the length in bytes of the part that is whole."""
+    replies: dict[str, Reply] = {}
+    whole = 0
+    lines = path.read_bytes().splitlines(keepends=True) if path.is_file() else []
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                row = json.loads(line)
+                if not isinstance(row["prediction"], str):
+                    raise TypeError
+                replies[row["uid"]] = Reply(row["prediction"], **{name: row.get(name) for name in _DETAILS})
+        except (ValueError, TypeError, KeyError):
+            if number == len(lines):
+                break
+            raise InputError(
+                f"{path}, line {number}: {quote(line, 60)} is not a stored reply. "
+                "Delete that line, and its question will be asked again"
+            ) from None
+        whole += len(line)
+    return replies, whole
+
+
+def resumable_replies(folder: Path, record: RunRecord) -> dict[str, Reply]:
+    """The replies that a run with this record can keep. Raises rather than mix two runs."""
+    earlier, predictions = read_record(folder), folder / PREDICTIONS_FILE
+    if earlier is None:
+        if predictions.is_file() and predictions.stat().st_size:
+            raise InputError(f"{folder} has {PREDICTIONS_FILE} but no {RECORD_FILE}. Choose another --out")
+        return {}
+    replies = read_replies(folder)
+    old, new = earlier.identity, record.identity
+    changes = [
+        f"{name} was {quote(old.get(name))} and is now {quote(new.get(name))}"
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+    if not changes and record.planned < earlier.planned:  # Samples are nested, so a limit may grow.
+        changes.append(f"it covers {earlier.planned:,} questions, and --limit cannot shrink it")
+    if replies and changes:
+        raise InputError(
+            f"{folder} holds a run with other settings: {'; '.join(changes)}. "
+            "Restore them to go on with it, or choose another --out"
+        )
+    return replies
+
+
+class RunStore:
+    """Safe to share between threads."""
+
+    def __init__(self, file: IO[bytes], fingerprint: str, replies: Mapping[str, Reply], sync: bool) -> None:
+        self.replies = dict(replies)
+        self.failures: dict[str, str] = {}
+        self._file, self._fingerprint, self._sync = file, fingerprint, sync
+        self._lock = threading.Lock()
+
+    def add(self, uid: str, reply: Reply) -> None:
+        details = {name: value for name in _DETAILS if (value := getattr(reply, name)) is not None}
+        row = {"uid": uid, "prediction": reply.text, "fingerprint": self._fingerprint, **details}
+        with self._lock:
+            self._file.write(json.dumps(row).encode() + b"\n")
+            self._file.flush()
+            self.replies[uid] = reply
+            self.failures.pop(uid, None)
+        if self._sync:
+            os.fsync(self._file.fileno())
+
+
+@contextmanager
+def open_store(folder: Path, record: RunRecord, sync: bool = True) -> Iterator[RunStore]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"another run is writing to {folder}. Wait for it, or choose another --out"
+        ) from None
+    with held:
+        replies = resumable_replies(folder, record)
+        earlier = read_record(folder)
+        if earlier and earlier.identity == record.identity:
+            record = replace(
+                record, failures={u: why for u, why in earlier.failures.items() if u not in replies}
+            )
+        _write_record(folder, record)
+        path = folder / PREDICTIONS_FILE
+        with path.open("ab+") as file:
+            file.truncate(whole := _read_lines(path)[1])
+            file.seek(max(whole - 1, 0))
+            if file.read(1) not in (b"", b"\n"):  # A whole reply that lost only its line end.
+                file.write(b"\n")
+            store = RunStore(file, record.fingerprint, replies, sync)
+            store.failures |= record.failures
+            try:
+                yield store
+            finally:
+                _write_record(folder, replace(record, failures=dict(store.failures)))
+
+
+def _write_record(folder: Path, record: RunRecord) -> None:
+    content = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(record)}
+    write_atomically(folder / RECORD_FILE, json.dumps(content, indent=2) + "\n")
