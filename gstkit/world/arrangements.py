@@ -22,7 +22,7 @@ HUNG_AT_M = {
     "wall clock": 1.85,
     "whiteboard": 1.5,
     "chalkboard": 1.5,
-    "wall cabinet": 1.85,
+    "wall cabinet": 1.8,
     "towel": 1.15,
     "fire extinguisher": 1.0,
     "dartboard": 1.6,
@@ -30,6 +30,7 @@ HUNG_AT_M = {
     "world map": 1.55,
     "exit sign": 2.2,
 }
+ODDMENTS = ("books", "table lamp", "vase")
 ONE_OFFS = ("painting", "potted plant", "cardboard box", "books", "vase")  # The rest come in matching sets.
 
 
@@ -115,9 +116,15 @@ def _places(length_m: float, each_m: float) -> list[float]:
     return [(index + 0.5) * length_m / count - length_m / 2 for index in range(count)]
 
 
-def single(category: str, *carries: str, clear_m: float = REACH_M, above: str | None = None) -> Arrangement:
+def single(
+    category: str,
+    *carries: str,
+    clear_m: float = REACH_M,
+    above: str | None = None,
+    width_m: float | None = None,
+) -> Arrangement:
     def arrange(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
-        piece = kit.piece(category, clear_m=clear_m, carries=carries)
+        piece = kit.piece(category, width_m, clear_m, carries=carries)
         return [piece, _above(kit, piece, above)] if above else [piece]
 
     return arrange
@@ -135,10 +142,10 @@ def bank(category: str, most: int, gap_m: float = 0.01, above: str | None = None
 
 
 def bed(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
-    frame = kit.piece("bed", clear_m=0.3)
+    frame = kit.piece("bed", None if along_m > 2.6 else 1.4, clear_m=0.3)
     stands = [
         kit.piece("nightstand", optional=True, carries=(thing,))
-        for thing in ("table lamp", *kit.some(_DESK_TOP))
+        for thing in ("table lamp", *kit.some(ODDMENTS))
     ]
     rug = _at(kit.piece("rug", _width(frame) + 0.6, optional=True), 0, -_depth(frame) + 0.2)
     sides = [_beside(frame, stand, side, 0.04) for stand, side in zip(stands, (-1, 1), strict=True)]
@@ -147,15 +154,17 @@ def bed(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
 
 def lounge(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
     """A sofa that faces the television: from the far wall of a small room, or the middle of a large one."""
-    stand = kit.piece("tv stand", clear_m=0.5, carries=("television",))
+    stand = kit.piece("tv stand", 1.4, clear_m=0.5, carries=("television",))
     group = seating(kit, along_m, deep_m)
-    if deep_m > 4.9:
+    away_m = deep_m
+    if deep_m > 4.9 or (deep_m > 3.9 and kit.rng.random() < 0.3):
         group = [piece for piece in group if piece.category != "painting"]
-    return [stand, *(piece.moved(0, -deep_m if deep_m <= 4.9 else -3.6, 180) for piece in group)]
+        away_m = min(3.6, deep_m - 0.9)
+    return [stand, *(piece.moved(0, -away_m, 180) for piece in group)]
 
 
 def seating(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
-    sofa = kit.piece("sofa")
+    sofa = kit.piece("sofa", None if along_m > 3 else 1.6)
     table = kit.piece("coffee table", optional=True, carries=kit.some(("books", "vase")))
     table = table.moved(0, -_depth(sofa) - 0.35)
     side = int(kit.rng.choice((-1, 1)))
@@ -177,16 +186,16 @@ def reading_corner(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
     return [chair, _beside(chair, kit.piece("side table", optional=True, carries=("books",)), 1, 0.08)]
 
 
-def table(most_m: float, seat: str = "chair", carries: Sequence[str] = (), rug: bool = False) -> Arrangement:
-    """A long table with seats down both sides."""
+def table(category: str, most_m: float, seat: str = "chair", homely: bool = False) -> Arrangement:
+    """A long table with seats down both sides. A homely one has a rug under it and a lamp over it."""
 
     def arrange(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
         length = min(most_m, max(1.2, along_m - 2.2))
-        top = _at(kit.piece("dining table", length, carries=kit.some(carries)), 0, 0)
+        top = _at(kit.piece(category, length), 0, 0)
         chair = kit.piece(seat)
-        places = _places(_width(top), _width(chair) + 0.12)
+        places = _places(_width(top), _width(chair) + 0.15)
         group = [top, *(_drawn_up(top, chair, x, turn) for x in places for turn in (0, 180))]
-        if rug:
+        if homely:
             group.append(_at(kit.piece("rug", length + 1.1, optional=True), 0, 0))
             group.append(_at(kit.piece("pendant lamp", optional=True), 0, 0))
         return group
@@ -202,11 +211,8 @@ def round_table(seats: int, carries: Sequence[str] = ("vase",)) -> Arrangement:
     return arrange
 
 
-_DESK_TOP = ("books", "table lamp", "vase")
-
-
 def desk(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
-    top = kit.piece("desk", 1.5 if along_m > 3 else 1.2, carries=("computer monitor", *kit.some(_DESK_TOP)))
+    top = kit.piece("desk", 1.5 if along_m > 3 else 1.2, carries=("computer monitor", *kit.some(ODDMENTS)))
     return [top, _drawn_up(top, kit.piece("office chair"), kit.rng.uniform(-0.15, 0.15))]
 
 
@@ -222,12 +228,12 @@ def desk_island(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
 
 
 def pupil_desks(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
-    desks = _row([kit.piece("school desk")] * 2, 0.04)
+    desks = _row([kit.piece("school desk")] * (3 if along_m > 6.8 else 2), 0.04)
     return desks + [_drawn_up(top, kit.piece("chair")) for top in desks]
 
 
 def workbench(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
-    top = kit.piece("dining table", 1.6, carries=kit.some(("books", "vase")))
+    top = kit.piece("desk", 1.6, carries=kit.some(("books", "table lamp")))
     return [top, *(_drawn_up(top, kit.piece("stool"), x) for x in (-0.4, 0.4))]
 
 
@@ -238,13 +244,13 @@ def stacks(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
 
 def bar(kit: Kit, along_m: float, deep_m: float) -> list[Piece]:
     counter = kit.piece("bar counter", min(3.6, max(1.6, along_m - 2.4)), carries=("wine bottle",) * 3)
-    counter = counter.moved(0, -1.3)
+    counter = counter.moved(0, -1.45)
     shelves = kit.piece("kitchen counter", _width(counter), optional=True, carries=("wine bottle",) * 3)
     stools = [_drawn_up(counter, kit.piece("stool"), x) for x in _places(_width(counter), 0.7)]
     lamps = [
         _at(kit.piece("pendant lamp", optional=True), x, counter.y) for x in _places(_width(counter), 1.1)
     ]
-    return [counter.moved(0, -0.15), *(piece.moved(0, -0.15) for piece in stools + lamps), shelves]
+    return [counter, *stools, *lamps, shelves]
 
 
 def kitchen_run(*units: str) -> Arrangement:

@@ -46,16 +46,16 @@ STONES = (
     Material((160, 176, 174), "terrazzo", (84, 100, 108), 1.0, gloss=0.35),
     Material((160, 158, 152), "concrete", repeat_m=2.5, gloss=0.15),
 )
-BRICKS = (Material((166, 98, 76), "brick", (200, 190, 176)), Material((196, 168, 128), "brick", (216, 208, 194)))
+BRICKS = tuple(Material(colour, "brick", (208, 198, 184)) for colour in ((166, 98, 76), (196, 168, 128)))
 TRIMS: tuple[Colour, ...] = (WHITE, WHITE, (230, 222, 204), (132, 94, 62), (84, 86, 92), (186, 150, 106))
 
 WET_ROOMS = ("bathroom", "washroom", "laundry", "kitchen", "restaurant kitchen")
 FLOORS = {
     **dict.fromkeys(WET_ROOMS, TILES + STONES[:4]),
-    **dict.fromkeys(("bedroom", "child's room", "study", "office", "meeting room", "library"), WOODS + CARPETS),
+    **dict.fromkeys(("bedroom", "child's room", "study", "library"), WOODS + CARPETS),
     **dict.fromkeys(("store", "wine cellar", "laboratory", "canteen", "copy room"), TILES[:3] + STONES[2:]),
     **dict.fromkeys((CORRIDOR, "lobby", "break room", "dining hall", "bar"), WOODS + STONES + TILES[4:]),
-    "open office": CARPETS + WOODS[:4],
+    **dict.fromkeys(("office", "open office", "meeting room"), CARPETS + WOODS[:4]),
 }
 # fmt: on
 

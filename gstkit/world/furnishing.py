@@ -8,22 +8,23 @@ import shapely
 from numpy.random import Generator
 
 from gstkit.errors import InputError
-from gstkit.world.arrangements import REACH_M, Kit, single
+from gstkit.world.arrangements import Kit
 from gstkit.world.axes import wrap_deg
 from gstkit.world.catalogue import CATEGORIES
 from gstkit.world.finishes import choose_finishes
+from gstkit.world.landmarks import deal_landmarks, place_landmark
 from gstkit.world.layout import make_plan
 from gstkit.world.mesh import Part
 from gstkit.world.model import FIRST_ITEM_ID, LIT_BY_ONE_M2, Item, Light, World, on_lattice
 from gstkit.world.placing import carry_out
 from gstkit.world.plan import Plan, run_axis
-from gstkit.world.programmes import CORRIDOR, KINDS, PROGRAMMES, ROOM_TYPES, area_range
-from gstkit.world.recipes import CORRIDOR_EXTRAS, FREE_STANDING, HOSTS, LANDMARKS, RECIPES, Step
+from gstkit.world.programmes import CORRIDOR, KINDS, PROGRAMMES, area_range
+from gstkit.world.recipes import CORRIDOR_EXTRAS, ESSENTIALS, RECIPES
 from gstkit.world.shell import SILL_M, build_shell
 from gstkit.world.site import WALL_GAP_M, Piece, Site
 
-ESSENTIAL_STEPS = 3  # The first steps of a recipe have the pick of the room. Landmarks come next.
-LANDMARKS_DEALT = 20  # A few find no place, or have a look-alike, and a building should keep over eight.
+FIRST_STEPS = 3  # The first steps of a recipe have the pick of the room. Landmarks come next.
+DRAFTS = 6  # A room is begun again while it lacks an essential, up to this many times.
 PICTURE_EVERY_M = 3.6  # Of wall. Often enough that few views are blank.
 LIGHT_EVERY_M = 3.6
 LIGHT_DROP_M = 0.5  # Below the ceiling, and so clear of its own fitting.
@@ -46,25 +47,14 @@ def make_world(seed: int, kind: str | None = None, area_m2: float | None = None)
 
 
 def furnish(plan: Plan, rng: Generator) -> World:
-    """Each room has its own random stream, so a change to one room of a plan leaves the others as they were."""
+    """Each room has its own random stream, so changing one room of a plan leaves the others alone."""
     building, *streams = np.random.default_rng(rng.integers(2**63)).spawn(1 + len(plan.cells))
     finishes = choose_finishes(plan, building)
-    landmarks = _deal_landmarks(plan, building)
+    landmarks = deal_landmarks(plan, building)
     items: list[Item] = []
     lights: list[Light] = []
     for room, stream in enumerate(streams):
-        site, kit = Site(plan, room), Kit(stream, plan.height_m, int(stream.integers(2**63)))
-        kind = plan.cells[room].kind
-        steps = (CORRIDOR_EXTRAS.get(plan.kind, ()) if kind == CORRIDOR else ()) + RECIPES[kind]
-        for step in steps[:ESSENTIAL_STEPS]:
-            carry_out(step, site, kit)
-        for category in landmarks[room]:
-            _place_landmark(category, site, kit)
-        for step in steps[ESSENTIAL_STEPS:]:
-            carry_out(step, site, kit)
-        if PROGRAMMES[plan.kind].domestic or plan.kind == "restaurant":
-            _hang_curtains(site, kit)
-        _hang_pictures(site, kit)
+        site, kit = _furnish_room(plan, room, landmarks[room], stream)
         lights += _light(room, site, kit, finishes[room].light)
         for piece in site.pieces:
             items.append(_item(FIRST_ITEM_ID + len(items), room, piece))
@@ -74,38 +64,28 @@ def furnish(plan: Plan, rng: Generator) -> World:
     )
 
 
-def _deal_landmarks(plan: Plan, rng: Generator) -> list[list[str]]:
-    """Round the rooms in turn, so that all have some, and large kinds of room have more."""
-    hands: list[list[str]] = [[] for _ in plan.cells]
-    taken: set[str] = set()
-    for turn in range(7):
-        for room in rng.permutation(len(plan.cells)):
-            kind = plan.cells[room].kind
-            free = [
-                name
-                for name in LANDMARKS[kind]
-                if not taken.intersection((name, *CATEGORIES[name].lookalikes))
-            ]
-            if free and len(taken) < LANDMARKS_DEALT and turn <= ROOM_TYPES[kind].area_m2 / 4:
-                hands[room].append(free[rng.integers(len(free))])
-                taken.add(hands[room][-1])
-    return hands
-
-
-def _place_landmark(category: str, site: Site, kit: Kit) -> None:
-    mount = CATEGORIES[category].mount
-    if mount == "surface":
-        hosts = [piece for name in HOSTS[category] for piece in site.pieces if piece.category == name]
-        if not any(site.put_on(host, category, kit.model(category), kit.rng) for host in hosts):
-            roomy = max(kit.model(category).size[:2]) > 0.32
-            carry_out(Step("wall", single("dresser" if roomy else "side table", category)), site, kit)
-    elif mount == "ceiling":
-        carry_out(Step("middle", single(category, clear_m=0)), site, kit)
-    else:
-        step = Step("wall", single(category, clear_m=REACH_M))
-        if category in FREE_STANDING:
-            step = Step("loose", single(category, clear_m=0), 0.8, otherwise=step)
+def _furnish_room(plan: Plan, room: int, landmarks: Sequence[str], rng: Generator) -> tuple[Site, Kit]:
+    kind = plan.cells[room].kind
+    steps = (CORRIDOR_EXTRAS.get(plan.kind, ()) if kind == CORRIDOR else ()) + RECIPES[kind]
+    drafts = []
+    for _ in range(DRAFTS):
+        site, kit = Site(plan, room), Kit(rng, plan.height_m, int(rng.integers(2**63)))
+        for step in steps[:FIRST_STEPS]:
+            carry_out(step, site, kit)
+        placed = {piece.category for piece in site.pieces}
+        lacking = [name not in placed for name in ESSENTIALS.get(kind, ())]
+        drafts.append((lacking, site, kit))
+        if not any(lacking):
+            break
+    _, site, kit = min(drafts, key=lambda draft: draft[0])
+    for category in landmarks:
+        place_landmark(category, site, kit)
+    for step in steps[FIRST_STEPS:]:
         carry_out(step, site, kit)
+    if PROGRAMMES[plan.kind].domestic or plan.kind == "restaurant":
+        _hang_curtains(site, kit)
+    _hang_pictures(site, kit)
+    return site, kit
 
 
 def _hang_curtains(site: Site, kit: Kit) -> None:

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from gstkit.files import write_atomically
-from gstkit.world.axes import wrap_deg
 from gstkit.world.mesh import Material, Part
-from gstkit.world.model import CEILING_ID, FLOOR_ID, TRIM_ID, WALL_ID, WINDOW_ID, World
+from gstkit.world.model import CEILING_ID, FLOOR_ID, TRIM_ID, WALL_ID, WINDOW_ID, Item, World
 
 # glTF has y up. Rows of world coordinates times this are glTF's, and its transpose brings them back.
 TO_GLTF = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]], float)
@@ -39,7 +38,7 @@ def export_gltf(world: World, path: str | PathLike[str], paint: Paint | None = N
 
     @cache
     def finish(material: Material) -> Any:
-        picture = None
+        picture: Image.Image | None = None
         if material.image:
             picture = Image.open(io.BytesIO(material.image))
         elif paint and material.pattern != "plain":
@@ -54,11 +53,11 @@ def export_gltf(world: World, path: str | PathLike[str], paint: Paint | None = N
             roughnessFactor=1 - 0.8 * material.gloss,
         )
 
-    groups = [
+    groups: list[tuple[str, Sequence[Part], Item | None]] = [
         (name, [surface.part for surface in world.surfaces if surface.id == id_], None)
         for id_, name in SHELL_NAMES.items()
     ]
-    groups += [(item.category.replace(" ", "_"), list(item.parts), item) for item in world.items]  # type: ignore[misc]
+    groups += [(item.category.replace(" ", "_"), item.parts, item) for item in world.items]
     scene, counts = trimesh.Scene(), Counter[str]()
     for stem, parts, item in groups:
         name = f"{stem}_{counts[stem]}"
@@ -66,9 +65,7 @@ def export_gltf(world: World, path: str | PathLike[str], paint: Paint | None = N
         # An object's node stands at its centre and faces as it does, so that it can be moved as one thing.
         place = np.eye(4)
         if item:
-            place = trimesh.transformations.rotation_matrix(
-                np.radians(wrap_deg(item.yaw_deg + 90)), (0, 1, 0)
-            )
+            place = trimesh.transformations.rotation_matrix(np.radians(item.yaw_deg + 90), (0, 1, 0))
             place[:3, 3] = item.centre @ TO_GLTF
         scene.graph.update(frame_to=name, matrix=place)
         for index, part in enumerate(parts):

@@ -35,8 +35,9 @@ from gstkit.world.plan import OUTER_WALL_M
 from gstkit.world.shell import flat_part
 
 FLOOR_SPAN_M = (2, 100)  # Outside this, the file is almost surely not in metres.
-HEIGHT_M = (1.9, 15)
+HEIGHT_M = (1.9, 7.5)  # An ordinary room measured in feet is higher than this.
 USUAL_HEIGHT_M = 2.7  # For a scene with no ceiling and no walls.
+MOST_FLOOR_M2 = 2000  # Planning a route takes memory as the square of the area.
 MOST_OBJECTS = 5000
 STEP_M = 0.3  # Floors that differ by less are one storey.
 TOUCHING_M = 0.1
@@ -131,6 +132,11 @@ def _ground(path: Path, things: Sequence[Thing]) -> tuple[float, Polygon | Multi
     near = np.abs(triangles[:, :, 2].mean(axis=1) - level) < STEP_M
     if areas[~near].sum() > 0.1 * areas.sum():
         raise InputError(f"{path} has floors at several heights. Export one storey at a time.")
+    if areas[near].sum() > MOST_FLOOR_M2:
+        raise InputError(
+            f"{path} is too big: {areas[near].sum():,.0f} m² of floor, and the limit is {MOST_FLOOR_M2:,}. "
+            "Export a part of it, and check that it is in metres."
+        )
     return level, _closed(shapely.union_all(shapely.polygons(triangles[near & (areas > 0), :, :2].round(4))))
 
 
@@ -167,7 +173,7 @@ def _closed(shape: shapely.Geometry) -> Polygon | MultiPolygon:
 
 
 def _items(objects: Sequence[Thing], walls: Polygon | MultiPolygon, height_m: float) -> tuple[Item, ...]:
-    items = []
+    items: list[Item] = []
     for thing in objects:
         points = np.concatenate([part.vertices for part in thing.parts]).astype(float)
         cos, sin = np.cos(np.radians(thing.yaw_deg)), np.sin(np.radians(thing.yaw_deg))

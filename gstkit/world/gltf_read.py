@@ -53,7 +53,7 @@ def read_things(path: Path) -> list[Thing]:
     try:
         resolver = trimesh.resolvers.FilePathResolver(str(path))
         scene = trimesh.load_scene(io.BytesIO(content), file_type, resolver, process=False)
-        return list(_Reader(scene).things(scene.graph.base_frame))
+        return list(_Reader(scene).things(str(scene.graph.base_frame)))
     except Exception as error:  # trimesh has no error type of its own.
         raise InputError(
             f"{path} is damaged, or a file that it refers to is missing ({quote(str(error))}). "
@@ -106,7 +106,7 @@ class _Reader:
         # `water_cooler_0` looks like a name with a model's id too, so the file as a whole decides.
         numbered = [name for name in scene.graph.nodes if re.search(r"[a-z]_\d+$", name) and _words(name)]
         with_id = [name for name in numbered if MODEL_ID.search(name) and _words(name) not in CATEGORIES]
-        self._has_ids = 2 * len(with_id) > sum(_words(name) not in STRUCTURE for name in numbered)
+        self._has_ids = 2 * len(with_id) > max(2, sum(_words(name) not in STRUCTURE for name in numbered))
 
     def things(self, node: str) -> Iterator[Thing]:
         """A thing is the highest node that has a telling name and does not merely group other things."""

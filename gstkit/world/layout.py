@@ -19,9 +19,12 @@ MOST_ASPECT = 2.5  # A longer room reads as a corridor.
 AREA_SPREAD = (0.55, 2.3)  # Times the typical area. Wide, so that a moved wall leaves ordinary rooms.
 LEAST_NOTCH_M = 2.0  # A narrower bite out of the outline looks like a mistake.
 WALL_MOVE_M = (1.0, 2.2)
+MOVE_TRIES = 150
+AREA_SIGMA = 0.35  # Of the log of a room's area, about that of its kind.
 TRIES_A_BRIEF = 25  # Awkward briefs get many tries, or simple outlines would crowd them out.
 
 Want = tuple[str, float]  # A kind of room and its area.
+Links = Sequence[tuple[int, int]]  # Pairs of rooms with a doorway between them.
 
 
 def make_plan(rng: Generator, kind: str, area_m2: float) -> Plan:
@@ -36,6 +39,7 @@ def make_plan(rng: Generator, kind: str, area_m2: float) -> Plan:
             cells = _lay_out(wants, programme, area_m2, rng)
             joined = connect(cells, rng) if cells else None
             if cells and joined:
+                cells = _shuffled(cells, joined, rng)
                 doorways = [
                     cut_doorway(cells, (a, b), wall, rng)
                     for a, b in joined
@@ -144,21 +148,50 @@ def move_one_wall(plan: Plan, rng: Generator) -> Plan | None:
 
     The result passes the same tests as a new plan. Its outline, its rooms and their links are unchanged.
     """
-    walls = list(_movable_walls(plan.cells))
-    least, most = (round(10 * metres) for metres in WALL_MOVE_M)
-    moves = [
-        (wall, sign * step / 10) for wall in walls for sign in (-1, 1) for step in range(least, most + 1)
-    ]
-    for index in rng.permutation(len(moves)):
-        sides, by_m = moves[index]
-        cells = list(plan.cells)
-        for room, side in sides:
-            rect = cells[room].rect
-            cells[room] = Cell(cells[room].kind, _with(rect, side, round(rect[side] + by_m, 1)))
-        linked = all(door_wall(*(cells[room] for room in door.rooms)) for door in plan.doorways)
-        if linked and all(_habitable(cells[room]) for room, _ in sides):
-            return _reopened(plan, cells, rng)
+    cells = _moved(plan.cells, [door.rooms for door in plan.doorways], rng)
+    return _reopened(plan, cells, rng) if cells else None
+
+
+def _shuffled(cells: list[Cell], joined: Links, rng: Generator) -> list[Cell]:
+    """Slicing leaves marks, such as rooms at their least width, that would tell a plan from its edit.
+
+    So every plan has been through many moves already, and one more changes nothing about the odds.
+    """
+    for _ in range(len(cells) + rng.integers(4, 8)):
+        moved = _moved(cells, joined, rng)
+        if moved is None:
+            break
+        cells = moved
+    return cells
+
+
+def _moved(cells: Sequence[Cell], joined: Links, rng: Generator) -> list[Cell] | None:
+    """One accepted Metropolis step. The chain is reversible, so a move is as likely as its undoing."""
+    walls = list(_movable_walls(cells))
+    for pick, sign, reach, luck in rng.random((MOVE_TRIES if walls else 0, 4)).tolist():
+        by_m = math.copysign(round(WALL_MOVE_M[0] + reach * (WALL_MOVE_M[1] - WALL_MOVE_M[0]), 1), sign - 0.5)
+        changed = {
+            room: Cell(
+                cells[room].kind, _with(cells[room].rect, side, round(cells[room].rect[side] + by_m, 1))
+            )
+            for room, side in walls[int(pick * len(walls))]
+        }
+        if not all(map(_habitable, changed.values())):
+            continue
+        moved = [changed.get(room, cell) for room, cell in enumerate(cells)]
+        odds = math.exp(sum(_oddness(cells[room]) - _oddness(moved[room]) for room in changed))
+        if luck < odds and all(
+            door_wall(moved[a], moved[b]) for a, b in joined if a in changed or b in changed
+        ):
+            return moved
     return None
+
+
+def _oddness(cell: Cell) -> float:
+    """Minus the log of how likely a room of its kind is to have this area."""
+    if cell.kind == CORRIDOR:
+        return 0
+    return (math.log(cell.area_m2 / ROOM_TYPES[cell.kind].area_m2 / 1.1) / AREA_SIGMA) ** 2 / 2
 
 
 def _movable_walls(cells: Sequence[Cell]) -> Iterator[list[tuple[int, int]]]:
@@ -171,8 +204,7 @@ def _movable_walls(cells: Sequence[Cell]) -> Iterator[list[tuple[int, int]]]:
         backed = 0.0
         for room, side in sides:
             for other, cell in enumerate(cells):
-                wall = shared_wall(cells[room], cell)
-                if wall and (wall.axis, wall.level) == (axis, level):
+                if cell.rect[side ^ 2] == level and (wall := shared_wall(cells[room], cell)):
                     backed += wall.length_m
                     if (other, side ^ 2) not in sides:
                         sides.append((other, side ^ 2))

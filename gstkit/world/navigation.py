@@ -22,6 +22,7 @@ RAYS = 72
 RAY_DEG = 360 / RAYS
 SIGHT_M = 6.0  # Floor that is farther off is too small in the picture to count as seen.
 NEAREST_FLOOR_M = 1.15  # Nearer floor is below the picture.
+UNDERFOOT_M = 0.6  # So is most of the furniture that is nearer than this.
 PATCH = 3  # Sightings are counted in squares of this many cells a side.
 BLANK_M = 1.5  # A bare wall that is nearer than this fills the picture's height.
 
@@ -120,9 +121,7 @@ class Grid:
         walled = np.logical_or.accumulate(self._wall.take(flat), axis=1)
         shows = (dip <= np.minimum.accumulate(dip, axis=1)) & ~walled
         shows &= dip <= EYE_HEIGHT_M / NEAREST_FLOOR_M
-        bare = ~(self._things.take(flat) & shows).any(axis=1) & ~(self._things.take(flat) & ~walled)[
-            :, 6:
-        ].any(1)
+        bare = ~(self._things.take(flat) & ~walled)[:, int(UNDERFOOT_M / CELL_M) :].any(axis=1)
         return Panorama(np.where(shows, self._patches.take(flat), 0), walled[:, int(BLANK_M / CELL_M)] & bare)
 
 

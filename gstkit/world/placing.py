@@ -71,7 +71,7 @@ def _spots(
     where: str, group: Sequence[Piece], along: float, deep: float, edges: list[float], rng: Generator
 ) -> Iterator[tuple[float, float]]:
     """Shifts of the group to try, best first."""
-    boxes = np.array([piece.box for piece in group if not piece.optional or piece.z == 0 != piece.clear_m])
+    boxes = np.array([piece.box for piece in group if not piece.optional])
     left, front, _ = boxes[:, :3].min(axis=0).tolist()
     right, back, _ = boxes[:, 3:].max(axis=0).tolist()
     spare_x, spare_y = (along - right + left) / 2, (deep - back + front) / 2

@@ -100,8 +100,8 @@ PROGRAMMES = {
     "restaurant": Programme(
         (90, 360), (2.8, 3.2), (1.6, 2.0), False,
         ("dining hall", "restaurant kitchen", "washroom"),
-        ("bar", "store", "private dining room", "wine cellar", "lobby", "office", "dining hall", "games room",
-         "washroom"),
+        ("bar", "store", "private dining room", "wine cellar", "lobby", "office", "dining hall",
+         "games room", "washroom"),
     ),
 }
 # fmt: on

@@ -31,6 +31,8 @@ HALF_VIEW_RAYS = int(Camera().hfov_deg / 2 / RAY_DEG) - 1
 
 CLIP_LEG_M = (2.5, 7.0)
 CLIP_TURN_DEG = (35, 115)  # Between legs: enough to see, and never back the way it came.
+CLIP_DRAFTS = 6  # A clip that runs into a dead end is drawn again,
+CLIP_AWKWARDNESS = 40  # until no turn is worse than this.
 LONGEST_CLIP_M = 200
 
 Track = NDArray[np.float64]  # Rows of x, y and yaw in degrees, which runs on past 180.
@@ -46,41 +48,45 @@ def plan_route(world: World, rng: Generator, detours: int = 0) -> tuple[Pose, ..
     return _timed(_looking_round(grid, legs))
 
 
-def _viewpoints(world: World, grid: Grid, rng: Generator) -> Indices:
-    """The best of a random sample in each room, and then whichever add the most unseen floor."""
+def _candidates(world: World, grid: Grid, rng: Generator) -> tuple[Indices, list[NDArray[np.bool_]]]:
+    """Nodes sampled over the free floor, and for each room which of them are well inside it."""
     odds = np.minimum(grid.elbow_room_m, 0.7) ** 1.5
-    count = min(len(odds), 20 + int(CANDIDATES_A_M2 * grid.floor_m2.sum()))
-    nodes = rng.choice(len(odds), count, replace=False, p=odds / odds.sum())
-    rooms = []
-    for room in world.rooms:
-        inside = np.flatnonzero(shapely.contains_xy(room.floor.buffer(-0.5), *grid.points.T))
-        if len(inside):
-            rooms.append(inside)
-            nodes = np.append(nodes, rng.choice(inside, 4, p=odds[inside] / odds[inside].sum()))
-    sees = np.zeros((len(nodes), len(grid.floor_m2)), np.float32)
+    nodes = [rng.choice(len(odds), 20 + int(CANDIDATES_A_M2 * grid.floor_m2.sum()), p=odds / odds.sum())]
+    rooms = [shapely.contains_xy(room.floor.buffer(-0.5), *grid.points.T) for room in world.rooms]
+    rooms = [inside for inside in rooms if inside.any()]
+    nodes += [rng.choice(len(odds), 4, p=odds * inside / odds[inside].sum()) for inside in rooms]
+    sampled = np.unique(np.concatenate(nodes))
+    return sampled, [rooms[index][sampled] for index in rng.permutation(len(rooms))]
+
+
+def _viewpoints(world: World, grid: Grid, rng: Generator) -> Indices:
+    """The best candidate in each room, and then whichever add the most unseen floor."""
+    nodes, rooms = _candidates(world, grid, rng)
+    points, floor = grid.points[nodes], np.flatnonzero(grid.floor_m2)
+    sees = np.zeros((len(nodes), len(floor)), np.float32)
     appeal = rng.uniform(0.75, 1, len(nodes)) * np.minimum(grid.elbow_room_m[nodes] + 0.3, 0.9)
-    for index, node in enumerate(nodes):
-        view = grid.panorama(grid.points[node])
-        sees[index, view.patches] = 1
-        appeal[index] *= 1 - view.blank.mean()
-    unseen = grid.floor_m2.astype(np.float32)
+    for index, point in enumerate(points):
+        view = grid.panorama(point)
+        sees[index] = np.isin(floor, view.patches, kind="table")
+        appeal[index] *= 1.01 - view.blank.mean()
+    # Whole cells, whose sums are exact, so that the choice is the same on every machine.
+    unseen = np.rint(grid.floor_m2[floor] / CELL_M**2).astype(np.float32)
+    tolerated = (1 - SEEN_SHARE) * unseen.sum()
     chosen: list[int] = []
     while True:
+        gain_m2 = sees @ unseen * CELL_M**2
         if rooms:
-            inside = rooms.pop(rng.integers(len(rooms)))
-            score = np.where(np.isin(nodes, inside), (sees @ unseen + 2) * appeal + 1e-6, 0)
+            best = int(np.where(rooms.pop(), (gain_m2 + 2) * appeal, -1).argmax())
+        elif unseen.sum() > tolerated and (gain_m2 * (appeal > 0)).max() >= WORTH_A_STOP_M2:
+            best = int((gain_m2 * appeal).argmax())
         else:
-            gain = sees @ unseen * (appeal > 0)
-            enough = unseen.sum() <= (1 - SEEN_SHARE) * grid.floor_m2.sum() or gain.max() < WORTH_A_STOP_M2
-            if enough and len(chosen) > 1:
-                return np.unique(nodes[chosen])
-            score = (gain + 1e-6) * appeal
-        best = int(score.argmax())
-        if best in chosen:  # The floor is too small for two viewpoints that are well apart.
-            return np.array([0, len(odds) - 1])
+            break
         chosen.append(best)
         unseen[sees[best] > 0] = 0
-        appeal[np.hypot(*(grid.points[nodes] - grid.points[nodes[best]]).T) < LEAST_LEG_M] = 0
+        appeal[np.hypot(*(points - points[best]).T) < LEAST_LEG_M] = 0
+    if len(chosen) == 1:  # One point sees it all, but a walk needs two.
+        chosen.append(int(np.hypot(*(points - points[chosen[0]]).T).argmax()))
+    return nodes[chosen or [0, -1]]
 
 
 def _tour(costs: NDArray[np.float64], rng: Generator) -> list[int]:
@@ -190,22 +196,33 @@ def plan_clip(world: World, rng: Generator, length_m: float) -> tuple[Pose, ...]
     if not 1 <= length_m <= LONGEST_CLIP_M:
         raise InputError(f"A clip is 1 to {LONGEST_CLIP_M} m long, not {length_m:g}.")
     grid = grid_of(world)
+    drafts = []
+    for _ in range(CLIP_DRAFTS):
+        drafts.append(_wander(grid, rng, length_m))
+        if drafts[-1][0] < CLIP_AWKWARDNESS:
+            break
+    return min(drafts, key=lambda draft: draft[0])[1]
+
+
+def _wander(grid: Grid, rng: Generator, length_m: float) -> tuple[float, tuple[Pose, ...]]:
+    """A clip, and the awkwardness of its worst turn."""
     comfort = np.minimum(grid.elbow_room_m, 0.5) ** 2
     node = int(rng.choice(len(comfort), p=comfort / comfort.sum()))
-    way = grid.points[[node]]
+    way, worst = grid.points[[node]], 0.0
     while True:
         reach = min(rng.uniform(*CLIP_LEG_M), max(CLIP_LEG_M[0], length_m / 2))
         costs, before = grid.ways_from(node, 1.5 * reach)
         odds = np.where(np.isfinite(costs), comfort * np.minimum(costs, reach) ** 3, 0)
         goals = rng.choice(len(odds), 12, p=odds / odds.sum()).tolist()
-        node = min(goals, key=lambda goal: _awkwardness(way, grid.way(before, goal)))
-        way = np.concatenate([way, grid.way(before, node)[1:]])
-        if len(way) * CELL_M * 1.4 > length_m:
-            smooth = grid.relaxed(way)
-            walked = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(smooth, axis=0).T))])
+        awkwardness, _, node = min(
+            (_awkwardness(way, grid.way(before, goal)), i, goal) for i, goal in enumerate(goals)
+        )
+        way, worst = np.concatenate([way, grid.way(before, node)[1:]]), max(worst, awkwardness)
+        if np.hypot(*np.diff(way, axis=0).T).sum() > length_m:
+            poses = _timed(_facing_ahead(grid.relaxed(way)))
+            walked = np.cumsum([a.distance_m(b.x, b.y) for a, b in pairwise(poses)])
             if walked[-1] >= length_m:
-                marks = np.linspace(0, length_m, round(length_m / CELL_M) + 1)
-                return _timed(_facing_ahead(np.column_stack([np.interp(marks, walked, c) for c in smooth.T])))
+                return worst, poses[: np.abs(walked - length_m).argmin() + 2]
 
 
 def _awkwardness(way: Points, onward: Points) -> float:

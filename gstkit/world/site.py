@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from gstkit.world.catalogue import CATEGORIES, Model
-from gstkit.world.plan import Plan, Rect, across, grown
+from gstkit.world.model import Doorway
+from gstkit.world.plan import Plan, Rect, Window, across, grown
 from gstkit.world.shell import FRAME_M, TRIM_M, Box
 
 WALL_GAP_M = TRIM_M + 0.005  # Furniture stops short of the skirting.
@@ -75,7 +76,7 @@ class Site:
         self._rugs: list[Box] = []
         self._fronts: list[Box] = []
         doors = [door for door in plan.doorways if room in door.rooms]
-        entries = [*doors, *(window for window in self.windows if window.is_door)]
+        entries: list[Doorway | Window] = [*doors, *(window for window in self.windows if window.is_door)]
         self._doors = [_raised(across(door, DOOR_CLEAR_M, FRAME_M), 0, 2.1 + FRAME_M) for door in entries]
         self._panes = [_raised(across(w, WINDOW_CLEAR_M, 0.04), w.sill_m, w.top_m) for w in self.windows]
 

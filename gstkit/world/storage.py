@@ -106,8 +106,8 @@ def load_world(path: str | PathLike[str]) -> World:
         shapely.GEOSException,
     ) as error:
         raise InputError(
-            f"{path} is not a saved world, or is damaged ({quote(str(error))}). Save it again with save_world, "
-            "or read a glTF scene with import_gltf."
+            f"{path} is not a saved world, or is damaged ({quote(str(error))}). "
+            "Save it again with save_world, or read a glTF scene with import_gltf."
         ) from error
 
 
@@ -115,7 +115,7 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
     numbers = np.frombuffer(archive.read("numbers.bin"), "<i4")
     images = {name: archive.read(name) for name in archive.namelist() if name.startswith("images/")}
     materials = [
-        Material(**_tuples(entry) | {"image": entry["image"] and images[entry["image"]]})
+        Material(**_tuples(entry | {"image": entry["image"] and images[entry["image"]]}))
         for entry in description["materials"]
     ]
 
@@ -149,7 +149,7 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
         tuple(map(item, description["items"])),
         tuple(Light(**_tuples(light)) for light in description["lights"]),
     )
-    named = {thing.room for group in (world.items, world.lights) for thing in group}  # type: ignore[attr-defined]
+    named = {item.room for item in world.items} | {light.room for light in world.lights}
     named |= {room for door in world.doorways for room in door.rooms}
     named |= {surface.room for surface in world.surfaces if surface.room is not None}
     if not named <= set(range(len(world.rooms))):
