@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageStat
 
 from gstkit.render.textures import texture
 from gstkit.world.mesh import Material
 
 _MOST_LEVELS = 12
+_FAINT = 2.8  # Of 255. Video loses a pattern that varies less, so it is drawn as its mean, in half the time.
 
 FINISH = np.dtype(
     [
@@ -39,6 +40,10 @@ def build_atlas(materials: Sequence[Material]) -> Atlas:
     blocks, used = [np.zeros(4, np.int32)], 4
     for finish, material in zip(finishes, materials, strict=True):
         image = Image.fromarray(texture(material)).convert("RGBX")
+        if max(ImageStat.Stat(image).stddev) < _FAINT and all(
+            high - low < 8 * _FAINT for low, high in image.getextrema()
+        ):
+            image = image.reduce(image.size)
         finish["width"], finish["height"] = image.size
         finish["repeat_m"], finish["glow"], finish["gloss"] = material.repeat_m, material.glow, material.gloss
         finish["last_level"] = max(image.size).bit_length() - 1

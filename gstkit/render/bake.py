@@ -35,9 +35,9 @@ from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene
 from gstkit.world.model import CEILING_ID, FLOOR_ID, WALL_ID, WINDOW_ID, World
 
 # Id: the grid's cell in metres, and samples for each cell's area. Floors carry the shadows that matter most.
-_DETAIL = {FLOOR_ID: (0.065, 9), WALL_ID: (0.11, 9), CEILING_ID: (0.3, 14)}
-_OTHER_DETAIL = (0.1, 7)
-_MOST_SAMPLES = 1_100_000  # A larger building gets coarser cells, so that the time has a limit.
+_DETAIL = {FLOOR_ID: (0.065, 9), WALL_ID: (0.12, 12), CEILING_ID: (0.3, 14)}
+_OTHER_DETAIL = (0.11, 14)
+_MOST_SAMPLES = 1_400_000  # A larger building gets coarser cells, so that the time has a limit.
 _MOST_TEXELS = 6_000_000
 _MOST_LAMPS = 24  # In one room; the brightest are kept.
 _BATCH = 1 << 16
@@ -48,7 +48,7 @@ _CONTACT_M = 0.9  # How far a surface dims the ambient light of its neighbours.
 _LIFT_M = 0.002  # Rays start this far off their surface.
 _SOFTENING_M2 = 1.6  # Added to a lamp's squared distance, so that nothing beside it burns out.
 _DAYLIGHT = (0.3, 0.34, 0.4)  # From a square metre of window.
-_DIRECT, _AMBIENT = 0.40, 0.46  # On a room's average surface.
+_DIRECT, _AMBIENT = 0.42, 0.40  # On a room's average surface.
 
 _PLAN = np.dtype(
     [("owner", np.int64), ("cell_m", np.float32), ("glow", np.float32), ("albedo", np.float32, 3)], align=True
@@ -265,7 +265,7 @@ def _gather(
 @step
 def _encode(light: float, glow: float) -> float:
     """Gamma, with a shoulder so that bright light keeps some detail."""
-    shown = math.sqrt(light / (1 + 0.25 * light) * 1.25)
+    shown = math.sqrt(light / (1 + 0.45 * light) * 1.45)
     return min((shown + (max(shown, 1.0) - shown) * glow) * FULL_LIGHT + 0.5, 255.0)
 
 
@@ -309,5 +309,5 @@ def _develop(
                 direct = scaled(_direct(lighting, chart.room, point, normal), clear * exposure[chart.room])
                 for channel in range(3):
                     soft = ambient[chart.room, channel] * lane(sums, channel + 1) / lane(sums, 0)
-                    out[index, channel] = _encode(direct[channel] + soft + 0.02, np.float64(part.glow))
+                    out[index, channel] = _encode(direct[channel] + soft + 0.04, np.float64(part.glow))
                 out[index, 3] = 255 * clear

@@ -65,6 +65,6 @@ def skylight(scene: Scene) -> Lighting:
     ones = np.ones(len(scene.faces), np.int32)
     texels, charts = lay_out(ones, ones, 0 * ones)
     light = np.zeros((len(scene.vertices), 4), np.uint8)
-    light[:, :3] = (FULL_LIGHT * (0.66 + scene.normals @ np.array([-0.1, 0.12, 0.32], np.float32)))[:, None]
+    light[:, :3] = (FULL_LIGHT * (0.72 + scene.normals @ np.array([-0.1, 0.12, 0.3], np.float32)))[:, None]
     copy_vertex_light(scene.faces, charts, light, as_bytes(texels))
     return Lighting(texels, charts, np.zeros(0, LAMP), np.zeros(2, np.int32))

@@ -17,12 +17,12 @@ from gstkit.render.renderer import depth_and_ids, paint
 from gstkit.render.scene import ANY_ROOM, PORTAL, pack, placed_parts
 from gstkit.render.shade import new_palette
 from gstkit.world.axes import MapTransform, Pose
-from gstkit.world.model import CEILING_ID, World
+from gstkit.world.floor import in_the_way, whole_floor
+from gstkit.world.model import CEILING_ID, TRIM_ID, World
 
 Level = Literal["easy", "medium", "hard"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
-_FLAT_M = 0.05  # Anything lower is a rug, which people walk over.
 _FINE = 3  # Outlines are drawn this many times larger and reduced, which smooths them.
 _ALTITUDE_M = 2000.0  # From here, perspective moves a table top 30 m off centre by about a centimetre.
 _WALL_TOP = (52, 52, 56)
@@ -39,15 +39,11 @@ def draw_map(world: World, level: Level, transform: MapTransform | None = None) 
         image = Image.fromarray(_from_above(world, transform))
         image.paste(_WALL_TOP, mask=_cover(world.walls, transform))
         return image
-    thresholds = [
-        shapely.LineString([door.start, door.end]).buffer(0.3, cap_style="flat") for door in world.doorways
-    ]
-    blocked = [world.walls]
+    floor = whole_floor(world)
     if level == "medium":
-        standing = (item for item in world.items if item.mount == "floor")
-        blocked += [item.footprint for item in standing if item.centre[2] + item.size[2] / 2 > _FLAT_M]
-    floor = shapely.union_all([room.floor for room in world.rooms] + thresholds)
-    return _cover(floor.difference(shapely.union_all(blocked)), transform).convert("RGB")
+        standing = [item.footprint for item in world.items if item.mount == "floor" and in_the_way(item)]
+        floor = floor.difference(shapely.union_all(standing))
+    return _cover(floor, transform).convert("RGB")
 
 
 def draw_route(map_image: Image.Image, transform: MapTransform, poses: Sequence[Pose]) -> Image.Image:
@@ -78,7 +74,9 @@ def _cover(shape: shapely.Geometry, transform: MapTransform) -> Image.Image:
 
 def _from_above(world: World, transform: MapTransform) -> NDArray[np.uint8]:
     hidden = {CEILING_ID, *(item.id for item in world.items if item.mount == "ceiling")}
-    scene, materials = pack([entry for entry in placed_parts(world) if entry[0] not in hidden])
+    door_frames = (TRIM_ID, None)  # Their heads would shut the doorways.
+    shown = [entry for entry in placed_parts(world) if entry[0] not in hidden and entry[:2] != door_frames]
+    scene, materials = pack(shown)
     centre = np.array([transform.centre_x, transform.centre_y])
     lens = np.zeros((4, 3))
     lens[:2, :2] = (transform.to_pixels(centre + np.eye(2)) - transform.to_pixels(centre)).T * _ALTITUDE_M

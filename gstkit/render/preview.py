@@ -33,7 +33,9 @@ def write_preview(
 
     def frames() -> Iterator[NDArray[np.uint8]]:
         walk = Renderer(world).walk(route, camera)
-        for index, view in enumerate(tqdm(walk, "Walking", len(route), unit=" frames", leave=False)):
+        for index, view in enumerate(
+            tqdm(walk, "Walking", len(route), unit=" frames", disable=None, leave=False)
+        ):
             if index in sampled:
                 views.append(Image.fromarray(view.colour))
             yield view.colour

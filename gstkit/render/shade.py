@@ -25,6 +25,7 @@ from gstkit.render.lanes import (
     store_rgb,
     to_floats,
     to_ints,
+    where,
 )
 from gstkit.render.lightmap import Lighting
 from gstkit.render.raster import Canvas, edges
@@ -35,7 +36,8 @@ _LEAST_GLOSS = 0.15  # A fainter highlight does not show, and is not worth its t
 _MOST_STRETCH = (
     2.5  # How much finer than its longer side a slanting pixel is sampled: sharp, short of shimmer.
 )
-_LEAST_CONTRAST = 10  # An edge between closer colours, summed over the channels, has no steps to hide.
+_NEVER = -(1 << 30)
+_LEAST_CONTRAST = 20  # An edge between closer colours, summed over the channels, has no steps to hide.
 _SHARES = (1 / np.maximum(np.arange(WIDTH + 1), 1)).astype(np.float32)  # Spares a division.
 
 # What is worked out once a frame for each face that shows.
@@ -47,6 +49,8 @@ _SHOWN = np.dtype(
         ("uv", np.float32, (3, 2)),  # In texels: at the first corner, then the change to each of the others.
         ("face", np.int32),
         ("material", np.int32),
+        ("run", np.int32, 2),  # The pixels that were last painted in full: start and stop.
+        ("plain", np.bool_),
     ],
     align=True,
 )
@@ -75,7 +79,8 @@ def _prepare(shown: Any, face: int, x: int, y: int, canvas: Canvas, scene: Scene
     for corner in range(3):
         put(shown.edges, corner, planes[corner])
     finish = atlas.finishes[part.material]
-    if finish.last_level == 0:
+    shown.run[0], shown.plain = _NEVER, finish.last_level == 0
+    if shown.plain:
         return
     start = row(scene.vertices, i)
     nx, ny, nz = cross(minus(row(scene.vertices, j), start), minus(row(scene.vertices, k), start))
@@ -243,6 +248,21 @@ def _paint_run(
             done += WIDTH
 
 
+@step
+def _copy_run(colour: NDArray, start: int, stop: int, stride: int, shown: Any) -> bool:
+    """Repeat the face's run from the row above, if that was painted in full and has no pattern to lose."""
+    above_start, above_stop = shown.run[0] + stride, shown.run[1] + stride
+    close = max(abs(above_start - start), abs(above_stop - stop)) <= min(WIDTH, stride >> 3)
+    if not close & (shown.plain | (stop - start <= 2)):
+        return False
+    first, last = colour[np.uint32(shown.run[0])], colour[np.uint32(shown.run[1] - 1)]
+    for pixel in range(start, stop, WIDTH):
+        at = to_ints(ramp()) + pixel
+        inside = where(at > above_stop - 1, last, load(colour, pixel - stride))
+        store(colour, pixel, where(above_start > at, first, inside))
+    return True
+
+
 @kernel
 def shade(
     canvas: Canvas, palette: Palette, scene: Scene, atlas: Atlas, lighting: Lighting, lens: NDArray
@@ -266,10 +286,11 @@ def shade(
                 palette.slot[face] = count
                 count += 1
             shown = palette.shown[np.uint32(palette.slot[face])]
-            x, down = start - shown.x, y - shown.y
-            _paint_run(
-                palette.colour, origin + start, stop - start, x, down, shown, scene, atlas, lighting, lens
-            )
+            first, last = origin + start, origin + stop
+            if not _copy_run(palette.colour, first, last, canvas.stride, shown):
+                x, down = start - shown.x, y - shown.y
+                _paint_run(palette.colour, first, last - first, x, down, shown, scene, atlas, lighting, lens)
+                shown.run[0], shown.run[1] = first, last
     return count
 
 

@@ -28,8 +28,8 @@ _BOX_LINE = 1 / 256  # Half the line's width, as a share of the frame's height.
 # `stitchable` keeps the headers the same whatever the content, so that groups from two runs can share a file.
 _X264 = {
     "preset": "ultrafast",
-    "crf": "27",
-    "x264-params": f"keyint={GROUP_FRAMES}:scenecut=0:bframes=0:stitchable=1",
+    "crf": "31",
+    "x264-params": f"keyint={GROUP_FRAMES}:scenecut=0:bframes=0:stitchable=1:cabac=1:deblock=1",
 }
 
 
