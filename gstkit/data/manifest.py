@@ -31,6 +31,8 @@ class Manifest:
     answers: str = "included"
     origin: dict[str, Any] = field(default_factory=dict)  # The release, or the generator's settings.
     left_out: list[dict[str, Any]] = field(default_factory=list)  # uid, place and causes
+    # Of a subset that people have checked: its parent's fingerprint, and counts of reviewers and verdicts.
+    verified: dict[str, Any] | None = None
 
     def as_json(self) -> str:
         return (

@@ -1,0 +1,106 @@
+"""What is submitted, and what it becomes on a board."""
+
+import hashlib
+import json
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from gstkit.errors import InputError, name_some, quote
+from gstkit.scoring import Scores
+
+FAMILIES = ("proprietary", "open-source", "embodied", "fine-tuned", "baseline", "other")
+LONGEST_NAME = 80
+LARGEST_SIZE_B = 100_000  # Anything larger was given in parameters, not in billions.
+# Holds 2,762 replies of 1,024 tokens five times over.
+MAX_UPLOAD_BYTES = 64 * 2**20
+
+
+def now() -> str:
+    """UTC, in a spelling that sorts by time."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def checked_name(name: str | None, whose: str) -> str:
+    """One line of printable text. Control characters could drive a terminal or disguise a name."""
+    name = " ".join((name or "").split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"give {whose} a name of 1 to {LONGEST_NAME} characters; this one has {len(name):,}")
+    if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs") for letter in name):
+        raise InputError(f"the name {quote(name)} holds a control character. Remove it")
+    return name
+
+
+@dataclass(frozen=True)
+class Model:
+    """As its submitter describes it."""
+
+    name: str
+    family: str = "other"
+    size_b: float | None = None  # Billions of parameters.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", checked_name(self.name, "the model"))
+        if self.family not in FAMILIES:
+            raise InputError(f"unknown family {quote(self.family)}. The families are {name_some(FAMILIES)}")
+        if self.size_b is not None and not 0 < self.size_b <= LARGEST_SIZE_B:
+            raise InputError(
+                f"the size is {quote(self.size_b)}. Give it in billions of parameters, above 0 and up to "
+                f"{LARGEST_SIZE_B:,}, or leave it out"
+            )
+
+
+@dataclass(frozen=True)
+class Submission:
+    id: str
+    fingerprint: str
+    config: str
+    model: Model
+    user: str  # A Hugging Face account. Empty where nobody signs in.
+    sender: str  # Whom the daily limit counts: that account, or a network address. Never shown.
+    at: str
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Submission":
+        return cls(**{**fields, "model": Model(**fields["model"])})
+
+
+@dataclass(frozen=True)
+class Entry:
+    submission: Submission
+    scores: Scores
+
+    @property
+    def id(self) -> str:
+        return self.submission.id
+
+    @property
+    def model(self) -> Model:
+        return self.submission.model
+
+    @property
+    def complete(self) -> bool:
+        return not self.scores.average.missing
+
+    def as_dict(self) -> dict[str, Any]:
+        """What anyone may know."""
+        s = self.submission
+        return {
+            "id": s.id,
+            **asdict(s.model),
+            "user": s.user,
+            "submitted": s.at,
+            "fingerprint": s.fingerprint,
+            "config": s.config,
+            "complete": self.complete,
+            **self.scores.as_dict(),
+        }
+
+
+def entry_id(fingerprint: str, config: str, replies: Mapping[str, str]) -> str:
+    """Of the replies alone, so that another name, order or file format makes no second entry."""
+    return hashlib.sha256(json.dumps([fingerprint, config, replies], sort_keys=True).encode()).hexdigest()[
+        :12
+    ]

@@ -1,0 +1,48 @@
+"""What a board gives out as CSV."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from gstkit.board.ranking import Standing
+from gstkit.data import DatasetFolder
+
+_DETAILS = ("id", "name", "family", "size_b", "user", "submitted", "fingerprint", "config", "complete")
+_COUNTS = ("n", "missing", "unreadable")
+
+
+def template_csv(dataset: DatasetFolder, config: str) -> str:
+    """A prediction file to fill in. Its fingerprint stops it from being scored on another set."""
+    rows = dataset.columns(["uid", "task"], config)
+    blanks = ([uid, "", task, dataset.fingerprint] for uid, task in zip(*rows.values(), strict=True))
+    return _csv(["uid", "prediction", "task", "fingerprint"], blanks)
+
+
+def standings_csv(standings: Sequence[Standing]) -> str:
+    """Each score comes with the two ends of its 95% interval."""
+    names: list[str] = []
+    rows = []
+    for standing in standings:
+        scores, fields = standing.entry.scores, standing.entry.as_dict()
+        estimates = {"average": scores.average, **scores.competencies, **scores.tasks}
+        names = [f"{name}{end}" for name in estimates for end in ("", "_low", "_high")]
+        figures = [value for e in estimates.values() for value in (e.score, *(e.interval or (None, None)))]
+        details = [_inert(fields[name]) for name in (*_DETAILS, *_COUNTS)]
+        rows.append([standing.rank, *details, *(None if f is None else round(f, 4) for f in figures)])
+    return _csv(["rank", *_DETAILS, *_COUNTS, *names], rows)
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
+    risky = isinstance(value, str) and unicodedata.normalize("NFKC", value).startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
+
+
+def _csv(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    # With every text in quotes, a semicolon in a name starts no new cell in any locale.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(headers)
+    writer.writerows(rows)
+    return text.getvalue()

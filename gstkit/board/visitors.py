@@ -1,0 +1,49 @@
+"""How people do: one visitor beside the models, and all visitors as a baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gstkit.board.board import Board
+from gstkit.board.entries import Entry, now
+from gstkit.board.notes import Attempt
+from gstkit.errors import InputError, quote
+from gstkit.scoring import KINDS, Scores, summarise
+
+
+@dataclass(frozen=True)
+class HumanBaseline:
+    scores: Scores  # Its counts are attempts.
+    visitors: int
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Means over the questions that one visitor has answered, from 0 to 100."""
+
+    answered: int
+    score: float
+    models: list[tuple[Entry, float]]
+
+
+def attempt(board: Board, config: str, uid: str, visitor: str, reply: str) -> None:
+    graded = board.grade(config, uid, reply)
+    if graded.status == "unreadable":
+        raise InputError(
+            f"{quote(reply, 40)} is not an answer. Expected: {KINDS[graded.task.kind].convention}"
+        )
+    if graded.status == "read":
+        board.note(Attempt(config, uid, visitor, reply, now()))
+
+
+def tally(board: Board, attempts: Sequence[Attempt], rivals: Sequence[Entry]) -> Tally:
+    uids = [a.uid for a in attempts]
+    own = sum(board.grade(a.config, a.uid, a.reply).score for a in attempts) / len(attempts)
+    return Tally(len(uids), own * 100, [(e, float(board.marks(e, uids).mean()) * 100) for e in rivals])
+
+
+def human_baseline(board: Board, config: str) -> HumanBaseline | None:
+    attempts = board.store.notes(Attempt, config=config)
+    if not attempts:
+        return None
+    grades = [board.grade(config, a.uid, a.reply) for a in attempts]
+    return HumanBaseline(summarise(grades), len({a.visitor for a in attempts}))

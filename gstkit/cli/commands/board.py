@@ -1,0 +1,61 @@
+"""List a leaderboard, hide an entry, or score every entry again.
+
+A running server sees these changes at once. For a Space on the Hub, name its archive with --archive: it
+sees a hidden entry within two minutes, and scores every entry again whenever it starts.
+"""
+
+import argparse
+import json
+
+from gstkit.cli.arguments import add_config, add_json
+from gstkit.cli.board_arguments import add_board, board_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument("--hide", metavar="ID", help="take an entry off the board; its replies are kept")
+    action.add_argument("--show", metavar="ID", help="put a hidden entry back")
+    action.add_argument("--rescore", action="store_true", help="score every entry again from its replies")
+    add_board(parser)
+    add_config(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from gstkit.board.visitors import human_baseline
+    from gstkit.cli.tables import interval_text, table
+
+    board = board_of(args)
+    config, done = args.config, []
+    if args.hide or args.show:
+        entry = board.hide(args.hide or args.show, hidden=bool(args.hide))
+        config = config or entry.submission.config
+    if args.rescore:
+        changes = [before.scores != after.scores for before, after in board.rescore()]
+        done = [f"Entries scored again: {len(changes):,}. Changed: {sum(changes):,}."]
+    config = board.dataset.config_name(config)
+    standings, humans, ids = board.standings(config), human_baseline(board, config), board.hidden()
+    hidden = [e for e in board.entries().values() if e.id in ids and e.submission.config == config]
+    if args.json:
+        listing = {
+            "config": config,
+            "fingerprint": board.dataset.fingerprint,
+            "entries": [{"rank": s.rank, **s.entry.as_dict()} for s in standings],
+            "hidden": [entry.as_dict() for entry in hidden],
+            "human": humans and {"visitors": humans.visitors, **humans.scores.as_dict()},
+        }
+        print(json.dumps(listing, indent=2))
+        return
+    listed = [(s.entry, s.rank or "incomplete") for s in standings] + [(entry, "hidden") for entry in hidden]
+    rows = [
+        [e.model.name, rank, f"{e.scores.average.score:.2f}", interval_text(e.scores.average), e.id]
+        for e, rank in listed
+    ]
+    if humans:
+        average = humans.scores.average
+        done.append(
+            f"Human baseline: {average.score:.2f}. Answers: {average.n:,}. Visitors: {humans.visitors:,}. "
+            f"Tasks: {len(humans.scores.tasks)}."
+        )
+    body = table(["Model", "Rank", "Average", "95% interval", "Entry"], rows) if rows else "No entries yet."
+    print(f"{config} (fingerprint {board.dataset.fingerprint})", body, *done, sep="\n\n")

@@ -1,0 +1,67 @@
+"""Put a file of predictions on a leaderboard: the local one, or a Space's.
+
+It takes whatever `gst-bench score` reads. The same replies twice make one entry.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from gstkit.cli.arguments import add_json
+from gstkit.cli.board_arguments import add_board, board_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("predictions", type=Path, metavar="PREDICTIONS", help="a file or a folder")
+    parser.add_argument("--name", required=True, help="the model's name on the board")
+    parser.add_argument(
+        "--family", default="other", help="proprietary, open-source, embodied, fine-tuned, baseline or other"
+    )
+    parser.add_argument("--size", type=float, metavar="BILLIONS", help="the model's number of parameters")
+    parser.add_argument("--config", metavar="NAME", help="the config (default: the one that the uids are in)")
+    parser.add_argument("--space", metavar="ADDRESS", help="a running Space's URL or Hub id")
+    parser.add_argument("--sign-in", action="store_true", help="send that Space your Hugging Face token")
+    parser.add_argument("--dry-run", action="store_true", help="show the preview, and submit nothing")
+    add_board(parser)
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from gstkit.board import Model
+
+    model = Model(args.name, args.family, args.size)
+    if args.space:
+        from gstkit.board.client import send
+
+        result = send(
+            args.space, args.predictions, None if args.dry_run else model, args.config, args.sign_in
+        )
+    elif args.dry_run:
+        result = board_of(args).preview(args.predictions, args.config).as_dict()
+    else:
+        result = board_of(args).submit(args.predictions, model, args.config).as_dict()
+    print(
+        json.dumps(result, indent=2) if args.json else _preview(result) if args.dry_run else _receipt(result)
+    )
+
+
+def _preview(preview: dict[str, Any]) -> str:
+    counts = "{config}: {questions:,} questions, {missing:,} missing, {unreadable:,} unreadable.".format(
+        **preview
+    )
+    average = (
+        f"Average {preview['scores']['average']:.2f}." if preview["scores"] else "The answers are hidden."
+    )
+    return f"{counts} {average} Nothing was submitted."
+
+
+def _receipt(receipt: dict[str, Any]) -> str:
+    state = "is on" if receipt["new"] else "was already on"
+    rank = (
+        f"rank {receipt['rank']}" if receipt["rank"] else f"not ranked, with {receipt['missing']:,} missing"
+    )
+    return (
+        f"{receipt['name']} {state} the {receipt['config']} board as entry {receipt['id']}: "
+        f"average {receipt['average']:.2f}, {rank}."
+    )

@@ -1,0 +1,66 @@
+"""The Browse tab."""
+
+import bisect
+import random
+from urllib.parse import urlencode
+
+from starlette.datastructures import QueryParams
+
+from gst_space.exhibit import exhibit
+from gst_space.markup import render
+from gst_space.site import Site, one_of
+from gstkit.scoring import grade
+
+
+def browse(site: Site, form: QueryParams) -> str:
+    configs = list(site.dataset.manifest.configs)
+    config = one_of(form.get("config"), configs, configs[0])
+    search, wanted = form.get("search", "").strip(), form.get("q", "")
+    if search and search not in site.shelf(config).row_of:  # A whole uid is found in any test config.
+        config = next((name for name in site.board.configs if search in site.shelf(name).row_of), config)
+    shelf = site.shelf(config)
+    competencies = list(dict.fromkeys(task.competency for task in shelf.tasks))
+    competency = one_of(form.get("competency"), competencies)
+    tasks = [task for task in shelf.tasks if competency in ("", task.competency)]
+    filters = {
+        "competency": competency,
+        "task": one_of(form.get("task"), [task.name for task in tasks]),
+        "scene": one_of(form.get("scene"), shelf.scenes),
+        "search": search,
+    }
+    if search in shelf.row_of:
+        wanted, filters, tasks = search, dict.fromkeys(filters, ""), shelf.tasks
+    elif "link" in form and wanted not in shelf.row_of:  # Say that it is not here, rather than show another.
+        filters["search"] = wanted
+    rows = shelf.find(**filters)
+    view = {"configs": configs, "config": config, "competencies": competencies, "tasks": tasks}
+    view |= {"scenes": shelf.scenes, "total": len(rows), "reveal": "reveal" in form, **filters}  # type: ignore[dict-item]
+    if not rows:
+        return render("browse", **view, shown=None)
+
+    place = _step(rows, shelf.row_of.get(wanted, -1), form.get("go"))
+    question = shelf.question(rows[place])
+    has_board = config in site.board.configs and question.answer is not None
+    entries = {s.entry.id: s.entry for s in site.board.standings(config)} if has_board else {}
+    entry = entries.get(form.get("model", ""))
+    reply = site.board.replies(entry.id).get(question.uid) if entry else None
+    return render(
+        "browse",
+        **view,
+        shown=exhibit(site.dataset, question),
+        place=place,
+        link="?" + urlencode({"config": config, "q": question.uid}),
+        entries=entries.values(),
+        entry=entry,
+        reply=reply,
+        graded=grade(question.task, question.answer, reply),
+    )
+
+
+def _step(rows: list[int], current: int, go: str | None) -> int:
+    """The place among `rows` to show next: the first, if the filters have dropped the current row."""
+    place = bisect.bisect_left(rows, current)
+    if rows[place : place + 1] != [current]:
+        return 0
+    steps = {"previous": -1, "next": 1, "random": random.randrange(1, max(2, len(rows)))}
+    return (place + steps.get(go or "", 0)) % len(rows)

@@ -1,0 +1,83 @@
+"""A question laid out for a page: its prompt in order, and the map that its answer is drawn on."""
+
+import re
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+from PIL import Image
+
+from gstkit.data import DatasetFolder, Question
+from gstkit.tasks import TASKS, Task
+
+# A text that ends in a lone "B." is naming the picture after it.
+_OPTION_LABEL = re.compile(r"(?:^|\n)\s*([A-Z])[.):]\s*\Z")
+_OPTION_LINE = re.compile(r"^\s*([A-Z])[.)] ", re.MULTILINE)
+_LONGEST_CAPTION = 110  # A longer text stands as a paragraph of its own.
+_FRAMES_A_SECOND = 10
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: str  # text, video or image
+    text: str = ""
+    url: str = ""
+    letter: str = ""  # Of a picture that is an option.
+
+
+@dataclass(frozen=True)
+class Map:
+    url: str
+    width: int
+    height: int
+    truth: Mapping[str, Any] = field(default_factory=dict)  # The row's pose, target and route.
+
+    def at(self, point: tuple[float, float]) -> tuple[float, float]:
+        """From 0 to 999 on each axis, to pixels."""
+        return round(point[0] * self.width / 999, 1), round(point[1] * self.height / 999, 1)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    question: Question
+    task: Task
+    parts: list[Part]
+    letters: str  # A choice's options.
+    map: Map | None
+    sightings: list[tuple[float, float]]  # Seconds of the video that show the target.
+
+
+def media_url(path: str) -> str:
+    return f"gst/file/{quote(path)}"
+
+
+def exhibit(dataset: DatasetFolder, question: Question) -> Exhibit:
+    task, truth, parts = TASKS[question.task], question.truth or {}, _parts(question)
+    named = [part.letter for part in parts if part.letter] or _OPTION_LINE.findall("\n".join(question.texts))
+    path = question.images[-1] if task.kind == "point" and question.images else truth.get("map_image")
+    chart = None
+    if path:
+        with Image.open(dataset.locate(path)) as image:
+            chart = Map(media_url(path), *image.size, truth.get("on_map", {}))
+    runs = truth.get("target_frames", ())
+    sightings = [(first / _FRAMES_A_SECOND, (last + 1) / _FRAMES_A_SECOND) for first, last in runs]
+    letters = "".join(sorted(set(named))) or string.ascii_uppercase[:4]
+    return Exhibit(question, task, parts, letters, chart, sightings)
+
+
+def _parts(question: Question) -> list[Part]:
+    parts, text = [], ""
+    for kind, value in question.prompt():
+        if kind == "text":
+            text = f"{text}\n{value}"
+            continue
+        label = _OPTION_LABEL.search(text) if kind == "image" else None
+        text = (text[: label.start()] if label else text).strip()
+        if text and (label or len(text) > _LONGEST_CAPTION):
+            parts.append(Part("text", text))
+            text = ""
+        parts.append(Part(kind, text, media_url(value), label[1] if label else ""))
+        text = ""
+    return [*parts, Part("text", text.strip())] if text.strip() else parts
