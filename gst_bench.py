@@ -24,7 +24,7 @@ from gstkit.data.official import read_official
 from gstkit.data.writing import check_replaceable
 from gstkit.errors import InputError
 
-__all__ = ["frames", "images", "import_release", "messages"]
+__all__ = ["build", "frames", "images", "import_release", "messages"]
 
 _Folder = str | PathLike[str]
 _DEFAULT_FOLDER = "gst-bench"
@@ -50,6 +50,30 @@ def import_release(
             raise InputError(f"{source} is a folder, and only a Hub id has revisions")
         origin = {"release": folder.resolve().name}
     return release.import_release(read_official(folder), Path(out), origin, skip_broken)
+
+
+def build(
+    out: _Folder = _DEFAULT_FOLDER,
+    *,
+    preset: str = "quick",
+    difficulty: str = "standard",
+    seed: int | None = None,
+    secret: bool = False,
+    scenes: int | None = None,
+    train_scenes: int | None = None,
+    workers: int | None = None,
+) -> DatasetFolder:
+    """Generate a dataset folder with all three configs, and `gst_metric/` beside it.
+
+    With `secret`, `out` has no answers, and the folder returned is its private half. Workers are processes,
+    so a script must call this under `if __name__ == "__main__":`.
+    """
+    from gstkit import generate
+
+    if secret and seed is not None:
+        raise InputError("a secret set draws its own seed. Give either a seed or secret=True")
+    settings = generate.Settings(preset, seed or 0, scenes, train_scenes, difficulty)
+    return (generate.build_secret if secret else generate.build)(settings, Path(out), workers)
 
 
 def frames(

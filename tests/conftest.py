@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -48,3 +49,20 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def generated(tmp_path_factory):
+    """A real generated set: one test scene and one training scene, built once for all workers. Do not change it."""
+    from filelock import FileLock
+
+    import gst_bench
+    from gstkit.data import open_dataset
+
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "generated"
+    home.mkdir(exist_ok=True)
+    with FileLock(home / "lock"):
+        if not (home / "gst-bench").exists():
+            gst_bench.build(home / "gst-bench", scenes=1, train_scenes=1, workers=2)
+    return open_dataset(home / "gst-bench")

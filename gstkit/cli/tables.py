@@ -52,3 +52,19 @@ def dataset_summary(dataset: "DatasetFolder") -> str:
     ]
     heading = f"{dataset.path} ({dataset.manifest.source}, fingerprint {dataset.fingerprint})"
     return f"{heading}\n\n{table(['Config', 'Split', 'Questions', 'Tasks', 'Scenes'], rows)}"
+
+
+def build_summary(dataset: "DatasetFolder") -> str:
+    origin = dataset.manifest.origin
+    rejected = [[reason, f"{count:,}"] for reason, count in origin["rejected"].items()]
+    parts = [
+        f"Wrote {dataset_summary(dataset)}",
+        table(["Candidates that the filters dropped", "Count"], rejected),
+    ]
+    if origin["shortfalls"]:
+        rows = [
+            [f"{each['config']}: {each['task']}", each["made"], each["wanted"]]
+            for each in origin["shortfalls"]
+        ]
+        parts.append(table(["Counts that the scenes could not meet", "Made", "Wanted"], rows))
+    return "\n\n".join(parts)

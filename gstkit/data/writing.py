@@ -57,8 +57,11 @@ def draft_of(out: Path) -> Path:
 
 
 @contextmanager
-def drafting(out: Path) -> Iterator[Path]:
-    """Yield the draft of `out`, with whatever an interrupted attempt left in it. Success puts it in place."""
+def drafting(out: Path, job: Mapping[str, object] | None = None) -> Iterator[Path]:
+    """Yield the draft of `out`, with whatever an interrupted attempt left in it. Success puts it in place.
+
+    `job` describes the work. A draft of other work is cleared, unless that would lose results.
+    """
     draft = draft_of(out)
     earlier = draft.with_suffix(".earlier")
     draft.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +75,7 @@ def drafting(out: Path) -> Iterator[Path]:
     try:
         _settle(out.resolve(), earlier)
         check_replaceable(out)
-        draft.mkdir(exist_ok=True)
+        _claim(draft, dict(job or {}))
         yield draft
         check_replaceable(out)
         target = out.resolve()
@@ -87,6 +90,22 @@ def drafting(out: Path) -> Iterator[Path]:
         lock.release()
         if not draft.exists():
             Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def _claim(draft: Path, job: dict[str, object]) -> None:
+    label = draft / WORK / "job"
+    if label.exists() and (begun := json.loads(label.read_bytes())) != job:
+        if any(label.parent.glob("[!.]*.json")):
+            settings = ", ".join(f"{name} {value}" for name, value in begun.items())
+            raise InputError(
+                f"{draft} holds an unfinished build with other settings ({settings}). "
+                "Run that build again to finish it, delete that folder, or choose another --out"
+            )
+        shutil.rmtree(draft)
+    # Until the draft is whole again, nothing may take it for a dataset.
+    for name in (MANIFEST, CARD):
+        (draft / name).unlink(missing_ok=True)
+    write_atomically(label, json.dumps(job))
 
 
 def _settle(out: Path, earlier: Path) -> None:
@@ -124,7 +143,6 @@ def finish(
     fingerprints_of: Manifest | None = None,
 ) -> DatasetFolder:
     """Write the rows, the card and the manifest into a draft, and drop the media that no row uses."""
-    (draft / MANIFEST).unlink(missing_ok=True)
     shutil.rmtree(draft / DATA, ignore_errors=True)
     used: set[str] = set()
     records = {}

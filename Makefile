@@ -1,0 +1,37 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test test-heavy lint requirements
+
+demo: $(VENV)/.base
+	$(BIN)/gst-bench demo
+
+test: $(VENV)/.dev
+	@.ci/browser
+	$(BIN)/pytest -n auto
+
+test-heavy: $(VENV)/.heavy
+	$(BIN)/pytest -n auto -m heavy
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+requirements:
+	$(PYTHON) -c 'import tomllib; print("# From pyproject.toml, by `make requirements`.", \
+	*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' > requirements.txt
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-compile --editable .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	@touch $@ $(VENV)/.base

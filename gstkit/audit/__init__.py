@@ -1,0 +1,1 @@
+"""Checks on a dataset folder. Shares no code with the generator."""
