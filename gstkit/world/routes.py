@@ -1,5 +1,6 @@
 """Walks through a world, as one pose a frame."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -18,9 +19,14 @@ WALK_M_S = 0.95
 TURN_DEG_S = 62
 EASE_FRAMES = 2.5  # The spread of the smoothing that makes every start, stop and turn gradual.
 
+ROUTE_SEES = 0.965  # Of the free floor, by the grid's estimate, which can be a few points too hopeful.
+BLANK_VIEW = 0.7  # With this share of its rays on near, bare wall, a frame may well be blank.
+BLANK_TOLERATED = 0.02
+KEENNESS = (1, 4, 10, 25, 25, 25)  # A route that sees less is drawn again, with this weight on unseen floor.
+
 CANDIDATES_A_M2 = 1.2
-SEEN_SHARE = 0.97  # Viewpoints are added until they see this much of the free floor,
-WORTH_A_STOP_M2 = 0.25  # or until the best one left adds less than this.
+SEEN_SHARE = 0.98  # Viewpoints are added until they see this much of the free floor,
+WORTH_A_STOP_M2 = 0.2  # or until the best one left adds less than this.
 LEAST_LEG_M = 0.9  # Between viewpoints. A shorter leg is a shuffle.
 
 # Looking round is scored in square metres newly seen.
@@ -41,11 +47,27 @@ Track = NDArray[np.float64]  # Rows of x, y and yaw in degrees, which runs on pa
 def plan_route(world: World, rng: Generator, detours: int = 0) -> tuple[Pose, ...]:
     """A walk that looks round every room. Each detour goes back to a place that it has already seen."""
     grid = grid_of(world)
-    stops = _viewpoints(world, grid, rng)
-    costs, before = grid.ways_from(stops)
-    order = _with_detours(_tour(costs[:, stops], rng), costs[:, stops], detours, rng)
-    legs = [_facing_ahead(grid.relaxed(grid.way(before[a], stops[b]))) for a, b in pairwise(order)]
-    return _timed(_looking_round(grid, legs))
+    drafts = []
+    for keenness in KEENNESS:
+        stops = _viewpoints(world, grid, rng)
+        costs, before = grid.ways_from(stops)
+        order = _with_detours(_tour(costs[:, stops], rng), costs[:, stops], detours, rng)
+        legs = [_facing_ahead(grid.relaxed(grid.way(before[a], stops[b]))) for a, b in pairwise(order)]
+        route = _timed(_looking_round(grid, legs, keenness))
+        drafts.append((_quality(grid, route), route))
+        if drafts[-1][0] >= ROUTE_SEES:
+            break
+    return max(drafts, key=lambda draft: draft[0])[1]
+
+
+def _quality(grid: Grid, route: Sequence[Pose]) -> float:
+    """The share of the free floor that it sees, less its share of blank frames beyond a few."""
+    seen, blank = np.zeros(len(grid.floor_m2), bool), []
+    for pose in route[:: 3 + len(route) // 400]:
+        view = grid.panorama(np.array([pose.x, pose.y]))
+        seen[_in_view(view, pose.yaw_deg, pose.yaw_deg)] = True
+        blank.append(view.blank[_rays(pose.yaw_deg, pose.yaw_deg)].mean() > BLANK_VIEW)
+    return float(grid.floor_m2[seen].sum() / grid.floor_m2.sum() - max(0, np.mean(blank) - BLANK_TOLERATED))
 
 
 def _candidates(world: World, grid: Grid, rng: Generator) -> tuple[Indices, list[NDArray[np.bool_]]]:
@@ -129,9 +151,9 @@ def _facing_ahead(way: Points) -> Track:
     )
 
 
-def _looking_round(grid: Grid, legs: list[Track]) -> Track:
+def _looking_round(grid: Grid, legs: list[Track], keenness: float) -> Track:
     """Joins the legs by turns on the spot, each of which takes in what the walking does not show."""
-    unseen = grid.floor_m2 + THINGS_WORTH * grid.things_m2
+    unseen = keenness * grid.floor_m2 + THINGS_WORTH * grid.things_m2
     for leg in legs:
         for *point, yaw in leg[::6]:
             unseen[_in_view(grid.panorama(np.array(point)), yaw, yaw)] *= 0.5
@@ -165,11 +187,14 @@ def _sweeps(arriving: float | None, leaving: float | None) -> list[list[float]]:
     return sweeps
 
 
+def _rays(low_deg: float, high_deg: float) -> Indices:
+    """Those that come into view while turning between two yaws."""
+    low, high = round(low_deg / RAY_DEG), round(high_deg / RAY_DEG)
+    return np.arange(low - HALF_VIEW_RAYS, high + HALF_VIEW_RAYS + 1) % RAYS
+
+
 def _in_view(view: Panorama, low_deg: float, high_deg: float) -> Indices:
-    rays = np.arange(
-        round(low_deg / RAY_DEG) - HALF_VIEW_RAYS, round(high_deg / RAY_DEG) + HALF_VIEW_RAYS + 1
-    )
-    return np.unique(view.patches[rays % RAYS])
+    return np.flatnonzero(np.bincount(view.patches[_rays(low_deg, high_deg)].ravel()))
 
 
 def _worth(view: Panorama, yaws: list[float], unseen: NDArray[np.float64]) -> float:
