@@ -45,7 +45,7 @@ class Backend(ABC):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Whatever could change a reply, as JSON. It is recorded, and a run resumes only if it is the same."""
+        """Whatever could change a reply, as JSON. It is recorded, and must be the same to resume."""
         return {}
 
     def start(self) -> None:  # noqa: B027

@@ -1,8 +1,10 @@
 """Answers that look at nothing: a random guess, and the best constant."""
 
-import random
-from collections.abc import Callable
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
+
+import numpy as np
 
 from gstkit.data import DatasetFolder
 from gstkit.errors import InputError
@@ -18,12 +20,19 @@ from gstkit.tasks import LOCAL_SETS, TASKS, TRAIN, Task
 # Distances have no natural bound, and the paper does not give its own. This one spans an indoor scene.
 FARTHEST_GUESS_M = 15
 
-GUESSES: dict[str, Callable[[random.Random], Value]] = {
-    "angle": lambda rng: float(rng.randint(-179, 180)),
-    "distance": lambda rng: rng.randint(1, 10 * FARTHEST_GUESS_M) / 10,
-    "point": lambda rng: (float(rng.randint(0, 999)), float(rng.randint(0, 999))),
-    "choice": lambda rng: rng.choice(LETTERS),
+# A random guess is any one of these, all equally likely.
+GUESSES: dict[str, Sequence[Value]] = {
+    "angle": [float(degrees) for degrees in range(-179, 181)],
+    "distance": [tenths / 10 for tenths in range(1, 10 * FARTHEST_GUESS_M + 1)],
+    "point": [(float(x), float(y)) for x, y in product(range(10, 1000, 20), repeat=2)],
+    "choice": LETTERS,
 }
+
+
+def chance(kind: str, answers: Sequence[Value]) -> float:
+    """What `baseline/random` is expected to score on these answers, from 0 to 100."""
+    guesses = np.array(GUESSES[kind]).T
+    return 100 * float(np.mean([np.mean(KINDS[kind].score(guesses, answer)) for answer in answers]))
 
 
 class RandomBaseline(Backend):
@@ -35,8 +44,8 @@ class RandomBaseline(Backend):
         self._seed = seed
 
     def ask(self, prompt: Prompt) -> str:
-        kind = prompt.task.kind
-        return KINDS[kind].spell(GUESSES[kind](random.Random(seeded(self._seed, "guess", prompt.uid))))
+        guesses = GUESSES[prompt.task.kind]
+        return KINDS[prompt.task.kind].spell(guesses[seeded(self._seed, "guess", prompt.uid) % len(guesses)])
 
 
 class PriorBaseline(Backend):

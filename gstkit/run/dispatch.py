@@ -83,7 +83,8 @@ class Dispatcher:
                 backoff_s = min(FIRST_WAIT_S * 2**attempt, LONGEST_BACKOFF_S) * random.uniform(1, 1.25)
                 not_before = time.monotonic() + backoff_s
             else:
-                return self._keep(prompt.uid, reply)
+                self._keep(prompt.uid, reply)
+                return
 
     def _hold_back(self, refusal: TryAgain) -> None:
         wait_s = refusal.wait_s or 0

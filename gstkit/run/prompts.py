@@ -168,7 +168,7 @@ def _prompt(dataset: DatasetFolder, question: Question, frames: list[Picture]) -
 
 
 def _picture(path: Path, name: str) -> Picture:
-    """Views and maps go as they are stored, as in the published runs. Not every server reads other formats."""
+    """Views and maps go as they are stored, as in the published runs. Rarer formats become PNG."""
     content = path.read_bytes()
     for signature, mime in _SIGNATURES.items():
         if content.startswith(signature):

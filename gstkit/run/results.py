@@ -10,7 +10,7 @@ from pathlib import Path
 from gstkit.data import DatasetFolder, Predictions, read_predictions
 from gstkit.data.predictions import PREDICTIONS_FILE
 from gstkit.errors import InputError
-from gstkit.run.backend import Reply
+from gstkit.run.backend import MAX_TOKENS, Reply
 from gstkit.run.prompts import Protocol
 from gstkit.run.store import RunRecord, read_record, read_replies
 from gstkit.scoring import Grade, Scores, summarise
@@ -43,7 +43,8 @@ class GradedRun:
     @property
     def notes(self) -> tuple[str, ...]:
         if self.record is None:
-            return ()
+            missing = sum(grade.status == "missing" for grade in self.grades)
+            return (f"Questions with no prediction, which score 0: {missing:,}.",) if missing else ()
         return tuple(run_notes(self.record, list(filter(None, self.replies)), len(self.replies)))
 
 
@@ -82,13 +83,14 @@ def run_notes(record: RunRecord, replies: Sequence[Reply], questions: int) -> It
     if (owed := record.planned - len(replies)) > 0:
         yield (
             f"INCOMPLETE: {owed:,} of {record.planned:,} questions have no reply (failed requests: "
-            f"{len(record.failures):,}). They are left out, not scored as wrong. Run the command again to ask them."
+            f"{len(record.failures):,}). They are left out, not scored as wrong. "
+            "Run the command again to ask them."
         )
     if record.limit:
         yield f"This is a sample of {record.planned:,} of the {questions:,} questions, even across tasks."
-    published = vars(Protocol())
+    published = vars(Protocol()) | {"max_tokens": MAX_TOKENS, "temperature": 0}
     departures = [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
+        name.replace("_", " ") + ("" if value is True else f" {value}")
         for name, default in published.items()
         if name != "seed" and (value := record.settings.get(name, default)) != default
     ]

@@ -1,6 +1,7 @@
 """A run from start to end: choose the questions, ask those not yet stored, keep the replies."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -19,6 +20,7 @@ from gstkit.run.dispatch import RETRIES, Dispatcher
 from gstkit.run.prompts import Protocol, prepare_prompts, seeded, text_prompt
 from gstkit.run.store import RunRecord, open_store, resumable_replies
 
+_LOG_EVERY_S = 10
 _OPTIONS = {
     "openai": {"base_url", "api_key_env", "max_tokens", "param", "concurrency", "timeout"},
     "hf": {"max_tokens", "param"},
@@ -115,7 +117,15 @@ def carry_out(plan: Plan, retries: int = RETRIES) -> None:
             prompts = (text_prompt(question) for question in pending)
         backend.start()
         total = len(plan.questions)
-        bar = tqdm(desc=backend.name, total=total, initial=total - len(pending), unit=" questions", delay=1)
+        pause_s = 0.1 if sys.stderr.isatty() else _LOG_EVERY_S
+        bar = tqdm(
+            mininterval=pause_s,
+            desc=backend.name,
+            total=total,
+            initial=total - len(pending),
+            unit=" questions",
+            delay=1,
+        )
         with bar, closing(prompts):
             dispatcher = Dispatcher(backend, store, retries, bar.update)
             dispatcher.ask_all(prompts, min(backend.concurrency, len(pending)))

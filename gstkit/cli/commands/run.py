@@ -1,0 +1,166 @@
+"""Ask a model the questions, and score its replies.
+
+MODEL is one of:
+  openai/NAME      any OpenAI-compatible server; the key comes from OPENAI_API_KEY
+  hf/NAME          a transformers model: a Hub id, a folder, or a LoRA adapter's folder
+  baseline/random  a random guess
+  baseline/prior   the best constant answer to each task, fitted on GST-Train
+
+Each reply is stored when it arrives. The same command goes on from there, and asks again where a request
+failed. The exit status is 1 while any question lacks a reply.
+"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gstkit.cli.arguments import add_config, add_data, add_json, whole_number
+
+if TYPE_CHECKING:
+    from gstkit.run.runner import Plan
+
+_BACKEND_FLAGS = ("base_url", "api_key_env", "concurrency", "timeout", "max_tokens")
+_CAUSES_SHOWN = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def number(group: Any, flag: str, least: int, most: int | None, text: str, name: str = "N") -> None:
+        group.add_argument(flag, type=whole_number(least, most), metavar=name, help=text)
+
+    parser.add_argument("model", metavar="MODEL")
+    add_data(parser)
+    add_config(parser)
+    parser.add_argument(
+        "--out", type=Path, metavar="FOLDER", help="the run's folder (default: runs/MODEL/CONFIG)"
+    )
+    number(parser, "--limit", 1, None, "ask a sample of N questions, even across tasks")
+    parser.add_argument("--dry-run", action="store_true", help="show what would be sent, and send nothing")
+    add_json(parser)
+
+    shown = parser.add_argument_group("what the model is shown (the defaults are the published protocol)")
+    number(shown, "--frames", 1, 1024, "frames of each video (default: 64)")
+    number(shown, "--frame-size", 16, None, "shrink frames to this longer side", "PIXELS")
+    shown.add_argument("--blind", action="store_true", help="a control: withhold the video")
+    shown.add_argument("--shuffle-frames", action="store_true", help="a control: break the frames' order")
+    number(shown, "--seed", 0, None, "of the sample, the shuffle and baseline/random (default: 0)")
+
+    model = parser.add_argument_group("the model")
+    number(model, "--max-tokens", 1, None, "the longest reply, reasoning included (default: 1024)")
+    model.add_argument(
+        "--param",
+        type=_setting,
+        action="append",
+        metavar="NAME=VALUE",
+        help="openai: a field of the request, such as reasoning_effort=low; hf: of the image processor",
+    )
+    model.add_argument("--train", type=Path, metavar="FOLDER", help="where baseline/prior finds GST-Train")
+
+    server = parser.add_argument_group("the server of an openai/ model")
+    server.add_argument("--base-url", metavar="URL", help="default: OPENAI_BASE_URL, or else OpenAI's")
+    server.add_argument("--api-key-env", metavar="NAME", help="another variable that holds the key")
+    number(server, "--concurrency", 1, 512, "requests in flight (default: 8)")
+    number(server, "--retries", 0, 100, "further tries after 429, 5xx or a lost connection (default: 6)")
+    number(server, "--timeout", 1, None, "the longest wait for a reply (default: 600)", "SECONDS")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE; got {text!r}")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def run(args: argparse.Namespace) -> int:
+    from gstkit.data import open_dataset
+    from gstkit.run import Protocol
+    from gstkit.run.runner import carry_out, make_backend, plan_run
+
+    dataset = open_dataset(args.data)
+    protocol = Protocol(**_given(args, "frames", "frame_size", "blind", "shuffle_frames", "seed"))
+    backend = make_backend(
+        args.model,
+        dataset,
+        protocol.seed,
+        param=args.param and dict(args.param),
+        train=args.train and open_dataset(args.train),
+        **_given(args, *_BACKEND_FLAGS),
+    )
+    plan = plan_run(backend, dataset, args.out, args.config, protocol, args.limit)
+    if args.dry_run:
+        _show_preview(plan, args.json)
+        return 0
+    carry_out(plan, **_given(args, "retries"))
+    return _show_outcome(plan, args.json)
+
+
+def _show_preview(plan: "Plan", as_json: bool) -> None:
+    from gstkit.run.dry_run import preview
+
+    found = preview(plan)
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    print(f"{plan.record.model} on {plan.record.config}, into {plan.out}. Nothing was sent.\n")
+    print("Requests: {requests:,}\nVideos: {videos:,}\nReplies already stored: {stored:,}".format(**found))
+    if found["requests"]:
+        print(f"Images in a request: up to {found['most_images']:,}")
+        print(
+            f"Size: about {found['total_bytes'] / 1e6:,.1f} MB in all; the largest of {found['measured']:,} "
+            f"measured is {found['largest_bytes'] / 1e6:,.2f} MB\n\nOne prompt:"
+        )
+        print(*found["prompt"], sep="\n")
+
+
+def _show_outcome(plan: "Plan", as_json: bool) -> int:
+    from collections import Counter
+
+    from gstkit.cli.tables import scores_table
+    from gstkit.run import grade_run
+    from gstkit.run.results import run_notes, token_totals
+    from gstkit.run.store import read_record, read_replies
+
+    dataset, record = plan.dataset, read_record(plan.out) or plan.record
+    replies = list(read_replies(plan.out).values())
+    scorable = replies and dataset.manifest.answers != "withheld"
+    scores = grade_run(plan.out, dataset).scores if scorable else None
+    notes = list(run_notes(record, replies, sum(dataset.manifest.configs[record.config].tasks.values())))
+    if dataset.manifest.answers == "withheld":
+        notes.append(f"This set's answers are withheld. Submit {plan.out / 'predictions.jsonl'} for a score.")
+    tokens = token_totals(replies)
+    complete = len(replies) >= record.planned
+    if as_json:
+        facts = {
+            name: getattr(record, name) for name in ("model", "config", "fingerprint", "limit", "planned")
+        }
+        facts |= {
+            "out": str(plan.out),
+            "complete": complete,
+            "failed": len(record.failures),
+            "tokens": tokens,
+        }
+        print(
+            json.dumps((scores.as_dict() if scores else {"average": None, "notes": notes}) | facts, indent=2)
+        )
+    else:
+        print(
+            f"{record.model} on {record.config} ({dataset.manifest.source}, fingerprint {record.fingerprint})"
+        )
+        print(f"{len(replies):,} of {record.planned:,} replies are in {plan.out}")
+        if tokens:
+            print("Tokens:", ", ".join(f"{count:,} {kind}" for kind, count in tokens.items()))
+        heading = "Score" if complete else "So far"
+        print(
+            f"\n{scores_table(scores, heading)}" if scores else "\n".join(f"Note: {note}" for note in notes)
+        )
+    for cause, count in Counter(record.failures.values()).most_common(_CAUSES_SHOWN):
+        print(f"gst-bench: {count:,} failed: {cause}", file=sys.stderr)
+    return 0 if complete else 1

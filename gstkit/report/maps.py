@@ -1,0 +1,65 @@
+"""Where an answer and a prediction lie on a map. Positions are in the map's 0 to 999."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from gstkit.report.cases import Case
+from gstkit.world.axes import MAP_SPAN, MapTransform
+
+_RAY_M = 2.0  # How long a heading is drawn, where no target gives it a length.
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Mark:
+    case: Case
+    picture: str  # The map's path in the dataset folder.
+    true: Point
+    said: Point
+    viewer: Point | None = None
+
+
+def mark(case: Case) -> Mark | None:
+    """None where the reply was not read, or the row does not say where its question is on a map."""
+    grade, truth = case.grade, case.question.truth or {}
+    said: Any = grade.prediction
+    true: Any = grade.answer
+    if not case.is_read:
+        return None
+    if grade.task.kind == "point":
+        # A point is on the question's last picture, whatever else it shows.
+        return Mark(case, case.question.images[-1], true, _inside(said)) if case.question.images else None
+    if grade.task.kind not in ("angle", "distance") or "pose" not in truth.get("on_map", {}):
+        return None
+    transform, pose = MapTransform(**truth["map"]), truth["pose"]
+
+    def towards(yaw_deg: float, metres: float) -> Point:
+        yaw = math.radians(yaw_deg % 360)
+        x, y = transform.to_map((pose["x"] + metres * math.cos(yaw), pose["y"] + metres * math.sin(yaw)))
+        return float(x), float(y)
+
+    yaw_deg, metres = pose["yaw_deg"], _RAY_M
+    if "target" in truth:
+        dx, dy = truth["target"]["position"][0] - pose["x"], truth["target"]["position"][1] - pose["y"]
+        yaw_deg, metres = math.degrees(math.atan2(dy, dx)), math.hypot(dx, dy)
+    # The prediction is drawn wrong only in what was asked: turned by its error, or at its own distance.
+    if grade.task.kind == "angle":
+        guess = towards(yaw_deg + said - true, metres)
+    else:
+        guess = towards(yaw_deg, min(max(said, 0), 10 * metres))
+    return Mark(case, truth["map_image"], towards(yaw_deg, metres), guess, towards(0, 0))
+
+
+def _inside(point: Point) -> Point:
+    x, y = (min(max(value, 0), MAP_SPAN) for value in point)
+    return x, y
+
+
+def by_map(cases: Iterable[Case]) -> list[list[Mark]]:
+    """The marks of each map, the busiest first."""
+    maps: dict[str, list[Mark]] = {}
+    for found in filter(None, map(mark, cases)):
+        maps.setdefault(found.picture, []).append(found)
+    return sorted(maps.values(), key=len, reverse=True)

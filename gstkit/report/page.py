@@ -1,0 +1,209 @@
+"""One self-contained HTML file. The template escapes all text, and the page has no script."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain
+from statistics import fmean
+from typing import Any
+
+import jinja2
+from PIL.Image import Image
+
+from gstkit import __version__
+from gstkit.data.frames import count_frames, decode_images, frame_indices, read_image
+from gstkit.report.cases import Case, cases_by_task
+from gstkit.report.comparison import diagnose_runs
+from gstkit.report.diagnosis import VERDICT_SCENES, Diagnosis, supported_sign
+from gstkit.report.factors import Factor, factor_effects
+from gstkit.report.habits import TaskHabits, task_habits
+from gstkit.report.maps import by_map, mark
+from gstkit.run import GradedRun, Picture
+from gstkit.run.baselines import FARTHEST_GUESS_M
+from gstkit.run.prompts import jpeg
+from gstkit.run.results import token_totals
+from gstkit.scoring.strict import LETTERS
+from gstkit.world.axes import MAP_SPAN, wrap_deg
+
+# These keep the file to a few megabytes, whatever the size of the run.
+_MAPS = 6
+_MARKS = 12
+_DOTS = 500
+_UNREADABLE_SHOWN = 12
+_REPLY_CHARACTERS = 1200
+_PICTURE_SIDE = 480
+_STRIP_FRAMES = 6
+_STRIP_SIDE = 200
+_MANY_UNREADABLE = 0.05  # The share of replies from which the score says much about their format.
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    url: str
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, image: Image, side: int) -> "Thumbnail":
+        return cls(Picture(jpeg(image, side, quality=78), "image/jpeg", "").data_url, *image.size)
+
+
+def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
+    """`other` is the same model's run on the other of Global and Local, and adds the diagnosis."""
+    cases = cases_by_task(run)
+    every = list(chain.from_iterable(cases.values()))
+    habits = [
+        task_habits(
+            task,
+            own,
+            run.scores.tasks[task.name],
+            [grade.answer for grade in run.grades if grade.task == task and grade.answer is not None],
+        )
+        for task, own in cases.items()
+    ]
+    diagnosis = diagnose_runs(run, other) if other else None
+    factors = factor_effects(cases)
+    read = {task: [case for case in own if case.is_read] for task, own in cases.items()}
+    wrong = ([case for case in own if case.grade.score < 1] for own in read.values())
+    unreadable = [case for case in every if case.grade.status == "unreadable"]
+
+    @cache
+    def picture(path: str) -> Thumbnail:
+        return Thumbnail.of(read_image(run.dataset.locate(path)), _PICTURE_SIDE)
+
+    return _template().render(
+        run=run,
+        version=__version__,
+        tokens=token_totals(list(filter(None, run.replies))),
+        scenes=len({case.grade.scene for case in every}),
+        findings=list(_findings(run, every, habits, factors, diagnosis)),
+        habits=habits,
+        diagnosis=diagnosis,
+        scatters=[_scatter(own) for task, own in read.items() if own and task.kind in ("angle", "distance")],
+        confusions={
+            task: Counter((case.grade.answer, case.grade.prediction) for case in own)
+            for task, own in read.items()
+            if own and task.kind == "choice"
+        },
+        maps={
+            title: [marks[:_MARKS] for marks in by_map(c for c in every if c.grade.task.kind == kind)[:_MAPS]]
+            for title, kind in (("Positions", "point"), ("Directions", "angle"))
+        },
+        unreadable=unreadable,
+        unreadable_examples=_commonest(unreadable),
+        factors=factors,
+        worst=[max(own, key=lambda case: case.error) for own in wrong if own],
+        picture=picture,
+        strip=lambda case: _strip(run, case),
+    )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"commas": "{:,}".format, "excerpt": _excerpt, "number": _number}
+    environment.globals |= {
+        "mark": mark,
+        "LETTERS": LETTERS,
+        "MAP_SPAN": MAP_SPAN,
+        "FARTHEST_GUESS_M": FARTHEST_GUESS_M,
+    }
+    return environment.get_template("report.html.jinja")
+
+
+def _findings(
+    run: GradedRun,
+    cases: Sequence[Case],
+    habits: Sequence[TaskHabits],
+    factors: Sequence[Factor],
+    diagnosis: Diagnosis | None,
+) -> Iterator[tuple[str, str]]:
+    """(section, sentence) for whatever the evidence supports."""
+
+    def titles(found: list[TaskHabits]) -> str:
+        return "every task" if len(found) == len(habits) > 1 else ", ".join(each.task.title for each in found)
+
+    def side_of(level: float, estimate: Any, task: object = None) -> int:
+        scenes = len({case.grade.scene for case in cases if task in (None, case.grade.task)})
+        interval = estimate.interval and (estimate.interval[0] - level, estimate.interval[1] - level)
+        return supported_sign(interval, scenes)
+
+    average, constant = run.scores.average, fmean(each.constant for each in habits)
+    relation = {1: "above", 0: "not clearly different from", -1: "below"}
+    if average.interval and len({case.grade.scene for case in cases}) >= VERDICT_SCENES:
+        chance = fmean(each.chance for each in habits)
+        yield (
+            "scores",
+            f"The average is {relation[side_of(chance, average)]} chance ({chance:.1f}), and "
+            f"{relation[side_of(constant, average)]} the best constant answers ({constant:.1f}).",
+        )
+        if ahead := [each for each in habits if side_of(each.constant, each.estimate, each.task) > 0]:
+            yield "scores", f"It clearly beats the best constant on {titles(ahead)}."
+    else:
+        yield "scores", f"With fewer than {VERDICT_SCENES} scenes, no difference from chance can be claimed."
+    if diagnosis and diagnosis.verdict:
+        yield "diagnosis", f"Diagnosis: {diagnosis.verdict}. {diagnosis.explanation}"
+    if swapped := [each for each in habits if each.mirror and each.mirror.swapped.sign > 0]:
+        yield "mirror", f"It would score more with left and right swapped on {titles(swapped)}."
+    if stuck := [each for each in habits if each.favourite and each.favourite.is_habit]:
+        yield "constant", f"One answer makes up half or more of its replies on {titles(stuck)}."
+    if average.unreadable >= _MANY_UNREADABLE * average.n:
+        yield "unreadable", f"No answer could be read in {average.unreadable / average.n:.0%} of the replies."
+    for factor in factors:
+        if factor.trend.sign:
+            change = f"{abs(factor.trend.points):.0f} points {'more' if factor.trend.sign > 0 else 'less'}"
+            yield "factors", f"It scores {change} where {factor.name} is highest than where it is lowest."
+
+
+def _scatter(cases: Sequence[Case]) -> Mapping[str, Any]:
+    """Dots as (true, said) in shares of the axes. A prediction beyond them sits on their edge."""
+    task = cases[0].grade.task
+    pairs: list[tuple[Any, Any]] = [(case.grade.answer, case.grade.prediction) for case in cases[:_DOTS]]
+    if task.kind == "angle":
+        least, most, unit = -180, 180, "°"
+        pairs = [(wrap_deg(true), wrap_deg(said)) for true, said in pairs]
+    else:
+        least, most, unit = 0, 4 * math.ceil(1.25 * max(true for true, _ in pairs) / 4), " m"
+    shares = [[min(max((value - least) / (most - least), 0), 1) for value in pair] for pair in pairs]
+    ticks = [least + (most - least) * step // 4 for step in range(5)]
+    return {"task": task, "ticks": ticks, "unit": unit, "dots": list(zip(shares, cases, strict=False))}
+
+
+def _commonest(cases: Sequence[Case]) -> list[tuple[Case, int]]:
+    texts = [case.reply.text.strip() if case.reply else "" for case in cases]
+    return [
+        (cases[texts.index(text)], count) for text, count in Counter(texts).most_common(_UNREADABLE_SHOWN)
+    ]
+
+
+def _strip(run: GradedRun, case: Case) -> list[tuple[int, bool, Thumbnail]]:
+    """A few frames from end to end of the video, with one that shows the target where the row knows it."""
+    if case.question.video is None or (run.record and run.record.settings.get("blind")):
+        return []
+    video = run.dataset.locate(case.question.video)
+    indices = sorted(set(frame_indices(count_frames(video), _STRIP_FRAMES)))
+    spans = (case.question.truth or {}).get("target_frames") or []
+    target = sum(max(spans, key=lambda span: span[1] - span[0])) // 2 if spans else None
+    if target is not None:
+        indices[min(range(len(indices)), key=lambda place: abs(indices[place] - target))] = target
+    images = zip(indices, decode_images(video, indices), strict=True)
+    return [(index, index == target, Thumbnail.of(image, _STRIP_SIDE)) for index, image in images]
+
+
+def _excerpt(text: str) -> str:
+    """Both ends of a long reply, since the answer is usually at one. A lone surrogate cannot be saved."""
+    if (cut := len(text) - _REPLY_CHARACTERS) > 0:
+        half = _REPLY_CHARACTERS // 2
+        text = f"{text[:half]}\n[… {cut:,} characters …]\n{text[-half:]}"
+    return text.encode(errors="replace").decode()
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 10 else f"{round(value, 1):g}"

@@ -1,0 +1,50 @@
+"""What a run would send, without sending it."""
+
+import json
+from itertools import groupby
+from typing import Any
+
+from gstkit.run.prompts import Picture, Prompt, by_video, prepare_prompts
+from gstkit.run.runner import Plan
+
+_MEASURED_VIDEOS = 8  # Sizes come from so many videos' requests, which takes seconds and not minutes.
+
+
+def preview(plan: Plan) -> dict[str, Any]:
+    """The number of requests, their size in bytes, and one whole prompt."""
+    pending = plan.pending()
+    groups = by_video(pending)
+    chosen = groups[:: max(1, len(groups) // _MEASURED_VIDEOS)][:_MEASURED_VIDEOS]
+    sizes = []
+    example: list[str] = []
+    for prompt in prepare_prompts(plan.dataset, (q for group in chosen for q in group), plan.protocol):
+        sizes.append(len(json.dumps(prompt.openai_messages())))
+        example = example or _described(prompt)
+    frames = 0 if plan.protocol.blind else plan.protocol.frames
+    return {
+        "requests": len(pending),
+        "stored": len(plan.questions) - len(pending),
+        "videos": len({question.video for question in pending} - {None}) if frames else 0,
+        "most_images": max((len(q.images) + frames * bool(q.video) for q in pending), default=0),
+        "measured": len(sizes),
+        "largest_bytes": max(sizes, default=0),
+        "total_bytes": round(sum(sizes) / len(sizes) * len(pending)) if sizes else 0,
+        "prompt": example,
+    }
+
+
+def _described(prompt: Prompt) -> list[str]:
+    lines = []
+    for video, group in groupby(prompt.parts, lambda p: isinstance(p, Picture) and p.frame is not None):
+        parts = list(group)
+        if video:
+            frames = [part for part in parts if isinstance(part, Picture)]
+            indices = " ".join(str(frame.frame) for frame in frames)
+            lines.append(f"[{len(frames)} frames of {_label(frames[0])}: {indices}]")
+        else:
+            lines += [part if isinstance(part, str) else f"[{_label(part)}]" for part in parts]
+    return lines
+
+
+def _label(picture: Picture) -> str:
+    return "{}, {}x{} {}".format(picture.source, *picture.image().size, picture.mime)
