@@ -53,7 +53,7 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def generated(tmp_path_factory):
-    """A real generated set: one test scene and one training scene, built once for all workers. Do not change it."""
+    """A real set of one test scene and one training scene, built once for all workers. Do not change it."""
     from filelock import FileLock
 
     import gst_bench

@@ -31,14 +31,15 @@ class DatasetFolder:
     @property
     def caveats(self) -> tuple[str, ...]:
         """What to say beside any score on this folder."""
+        notes = []
         if self.manifest.source == "generated":
-            return ("This is a generated set, so its scores cannot be compared with published ones.",)
+            notes.append("This is a generated set, so its scores cannot be compared with published ones.")
+        if self.manifest.verified:
+            notes.append("This is a verified subset, so its scores are not scores on the whole set.")
         if self.manifest.left_out:
-            return (
-                f"Records of the release that are not in this folder, nor scored: "
-                f"{len(self.manifest.left_out):,}.",
-            )
-        return ()
+            count = len(self.manifest.left_out)
+            notes.append(f"Records of the release that are not in this folder, nor scored: {count:,}.")
+        return tuple(notes)
 
     def config_name(self, config: str | None = None) -> str:
         """The config's own spelling, or an error that says how to make it."""

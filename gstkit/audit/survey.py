@@ -1,0 +1,98 @@
+"""Measure a world from rendered depth and ids, with geometry that is the audit's own.
+
+Places on the floor are complex numbers, x + iy. Nothing here uses the conversions of `world.axes`, so a
+mistake in those cannot agree with itself.
+"""
+
+import cmath
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gstkit.render import Renderer
+from gstkit.world import World
+from gstkit.world.axes import Camera, Pose
+from gstkit.world.model import FIRST_ITEM_ID, FLOOR_ID, WALL_ID
+
+Places = NDArray[np.complex128]
+
+_CLOSE_UP = Camera(320, 320, 50)
+_GLANCE = Camera(96, 76)
+_INTO_WALL_M = 0.06  # From a wall's face to well inside its line on a map.
+_GLANCES = 48
+
+
+def place_of(pose: Pose) -> complex:
+    return complex(pose.x, pose.y)
+
+
+def ahead_of(pose: Pose) -> complex:
+    return cmath.rect(1, math.radians(pose.yaw_deg))
+
+
+def places_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: NDArray[np.bool_]) -> Places:
+    """The places below the chosen pixels. The left of the picture is counter-clockwise of straight ahead."""
+    rows, columns = np.nonzero(where)
+    step = 2 * math.tan(math.radians(camera.hfov_deg) / 2) / camera.width
+    left, up = (camera.width / 2 - columns - 0.5) * step, (camera.height / 2 - rows - 0.5) * step
+    pitch = math.radians(pose.pitch_deg)
+    onward = math.cos(pitch) - up * math.sin(pitch)
+    return place_of(pose) + ahead_of(pose) * (onward + 1j * left) * depth[where]
+
+
+def pixels_of(places: Any, drawing: Mapping[str, Any]) -> Any:
+    """Where a map shows these places, as column + i row."""
+    turned = (places - complex(drawing["centre_x"], drawing["centre_y"])) * 1j ** drawing["quarter_turns"]
+    return np.conj(turned) * drawing["pixels_per_m"] + complex(drawing["width"], drawing["height"]) / 2
+
+
+def share_on(mask: NDArray[np.bool_], pixels: Places) -> float:
+    """How many of the pixels fall on the mask. Those outside the picture do not."""
+    columns, rows = np.floor(pixels.real).astype(int), np.floor(pixels.imag).astype(int)
+    inside = (columns >= 0) & (columns < mask.shape[1]) & (rows >= 0) & (rows < mask.shape[0])
+    return int(mask[rows[inside], columns[inside]].sum()) / max(1, len(pixels))
+
+
+class Survey:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.renderer = Renderer(world)
+        self.centre = cache(self._centre)
+
+    def _centre(self, item_id: int) -> complex:
+        """The middle of what eight pictures from all round an object show of it."""
+        item = self.world.items[item_id - FIRST_ITEM_ID]
+        reach = 1.3 * math.hypot(*item.size)
+        seen = []
+        for turn in range(8):
+            # The item's record only aims the camera, and gives the axes that its box is measured along.
+            yaw, pitch = item.yaw_deg + 45 * turn, -30 if turn % 2 else -5
+            back = cmath.rect(reach * math.cos(math.radians(pitch)), math.radians(yaw))
+            x, y, z = item.centre
+            pose = Pose(x - back.real, y - back.imag, yaw, z - reach * math.sin(math.radians(pitch)), pitch)
+            depth, ids = self.renderer.geometry(pose, _CLOSE_UP, only=item_id)
+            seen.append(places_seen(pose, _CLOSE_UP, depth, ids == item_id))
+        axis = cmath.rect(1, math.radians(item.yaw_deg))
+        along = np.concatenate(seen) / axis
+        return complex(along.real.min() + along.real.max(), along.imag.min() + along.imag.max()) / 2 * axis
+
+    def walls_and_floor(self, route: Sequence[Pose]) -> tuple[Places, Places]:
+        """Places inside the walls that a route sees, and on the floor that it sees. One for each decimetre."""
+        walls, floor = [], []
+        for pose in route[:: max(1, len(route) // _GLANCES)]:
+            depth, ids = self.renderer.geometry(pose, _GLANCE)
+            # Above a doorway a wall is in sight but not on the map, so only what is below the eye counts.
+            low = np.arange(_GLANCE.height)[:, None] > _GLANCE.height / 2
+            faces = places_seen(pose, _GLANCE, depth, (ids == WALL_ID) & low)
+            sight = faces - place_of(pose)
+            walls.append(faces + _INTO_WALL_M * sight / np.abs(sight))
+            floor.append(places_seen(pose, _GLANCE, depth, ids == FLOOR_ID))
+        return _thinned(np.concatenate(walls)), _thinned(np.concatenate(floor))
+
+
+def _thinned(places: Places) -> Places:
+    return places[np.unique(places.round(1), return_index=True)[1]]

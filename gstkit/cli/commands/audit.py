@@ -1,0 +1,62 @@
+"""Check a dataset folder, and exit with 1 if it fails.
+
+Files and rows are checked in any folder. In a generated one, every answer is derived again from rendered
+depth and ids, and solvers that never watch the video are fitted on GST-Train and scored on GST-Bench.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from gstkit.cli.arguments import add_json
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path("gst-bench"),
+        metavar="FOLDER",
+        help="default: %(default)s",
+    )
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from gstkit.audit import audit
+    from gstkit.cli.tables import dataset_summary
+    from gstkit.data import open_dataset
+
+    dataset = open_dataset(args.folder)
+    result = audit(dataset)
+    if args.json:
+        print(json.dumps(result.as_dict() | {"fingerprint": dataset.fingerprint}, indent=2))
+        return int(not result.ok)
+    print(dataset_summary(dataset), end="\n\n")
+    for name, check in result.checks.items():
+        verdict = f"FAILED ({check.failures:,})" if check.failures else "passed"
+        print(f"{name:<11} {f'skipped: {check.skipped}' if check.skipped else verdict}")
+        for problem in check.problems:
+            print(f"  {problem}")
+    figures = {name: check.figures for name, check in result.checks.items()}
+    if answers := figures.get("answers"):
+        print(f"\nAnswers derived again: {answers['derived']:,}. In agreement: {answers['agreed']:,}.")
+    if shortcuts := figures.get("shortcuts"):
+        print(f"\n{_shortcut_table(shortcuts)}")
+    return int(not result.ok)
+
+
+def _shortcut_table(solvers: dict[str, Any]) -> str:
+    from gstkit.cli.tables import table
+    from gstkit.scoring.summary import FEW_SCENES
+    from gstkit.tasks import TASKS
+
+    rows = [
+        [TASKS[task].title, *(f"{solver['tasks'][task]['score']:.1f}" for solver in solvers.values())]
+        for task in solvers["constant"]["tasks"]
+    ]
+    rows.append(["Average", *(f"{solver['average']:.1f}" for solver in solvers.values())])
+    note = f"With fewer than {FEW_SCENES} scenes these are mostly noise, and cannot fail the audit."
+    return f"{table(['Scores without the video', *solvers], rows)}\n{note}"
