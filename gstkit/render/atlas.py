@@ -29,8 +29,8 @@ FINISH = np.dtype(
 
 
 class Atlas(NamedTuple):
-    # RGBX. Each texel is followed by the one below it, and each row ends with its first again, so the four that
-    # a filter reads always lie side by side.
+    # RGBX. Each texel is followed by the one below it, and each row ends with its first again, so the four
+    # that a filter reads always lie side by side.
     texels: NDArray[np.int32]
     finishes: NDArray[np.void]
 

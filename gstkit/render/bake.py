@@ -227,7 +227,7 @@ def _gather(
     scene: Scene,
     plan: NDArray,
 ) -> None:
-    """Add to the field: a count, ambient red, green and blue, the lamps' light, and the part of it that arrives."""
+    """Add to the field: a count, ambient red, green and blue, the lamps' light, and what arrives of it."""
     for index in range(len(hits)):
         ambient = (1.0, 1.0, 1.0)
         if hits[index] >= 0:

@@ -1,9 +1,9 @@
 """A sparse grid that turns single rays into smooth light.
 
-Each ray's result is spread over the eight grid points round it, and read back the same way. Points are keyed by
-an owner and by the way the surface faces, so light does not leak through a table top or from one object to
-the next. Because the grid ignores triangles, meshes have no seams, and a vertex that is buried in another part
-takes the light of the surface round it.
+Each ray's result is spread over the eight grid points round it, and read back the same way. Points are keyed
+by an owner and by the way the surface faces, so light does not leak through a table top or from one object to
+the next. Because the grid ignores triangles, meshes have no seams, and a vertex that is buried in another
+part takes the light of the surface round it.
 """
 
 import math

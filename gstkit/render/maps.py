@@ -12,8 +12,8 @@ from scipy import ndimage
 from gstkit.errors import InputError, name_some, quote
 from gstkit.render.atlas import build_atlas
 from gstkit.render.lightmap import skylight
-from gstkit.render.raster import new_canvas, rasterise
-from gstkit.render.renderer import depth_and_ids, paint
+from gstkit.render.raster import list_faces, new_canvas
+from gstkit.render.renderer import paint
 from gstkit.render.scene import ANY_ROOM, PORTAL, pack, placed_parts
 from gstkit.render.shade import new_palette
 from gstkit.world.axes import MapTransform, Pose
@@ -31,7 +31,7 @@ _ROUTE_WIDTH, _START_RADIUS = 1 / 130, 1 / 60  # Of the image's shorter side.
 
 
 def draw_map(world: World, level: Level, transform: MapTransform | None = None) -> Image.Image:
-    """Easy: the rooms from above, ceiling off. Medium: walls and furniture, black on white. Hard: walls only."""
+    """Easy: the rooms from above, ceiling off. Medium: walls and furniture in black. Hard: walls only."""
     if level not in LEVELS:
         raise InputError(f"There is no map level {quote(level)}. Use one of {name_some(LEVELS)}.")
     transform = transform or MapTransform.fit(world.bounds)
@@ -83,11 +83,12 @@ def _from_above(world: World, transform: MapTransform) -> NDArray[np.uint8]:
     lens[:3, 2] = (1 - transform.width) / 2, (1 - transform.height) / 2, -1
     lens[3] = *centre, _ALTITUDE_M
     canvas = new_canvas(scene, transform.width, transform.height, len(world.rooms), 0)
-    rasterise(canvas, scene, lens, np.zeros(0, PORTAL), ANY_ROOM, -1)
-    colour = paint(canvas, new_palette(canvas, scene), scene, build_atlas(materials), skylight(scene), lens)
+    list_faces(canvas, scene, lens, np.zeros(0, PORTAL), ANY_ROOM, -1)
+    colour, depth, ids = paint(
+        canvas, new_palette(canvas, scene), scene, build_atlas(materials), skylight(scene), lens
+    )
 
     # What lies lower than its surroundings is in their shade.
-    depth, ids = depth_and_ids(canvas, scene)
     walls = np.asarray(_cover(world.walls, transform)) > 127
     height = np.where(walls, np.float32(0.7), np.clip(_ALTITUDE_M - depth, 0, 1))
     around, reach = height, 2 * round(0.1 * transform.pixels_per_m) + 1

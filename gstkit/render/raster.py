@@ -2,7 +2,7 @@
 
 Triangles are drawn in homogeneous pixel coordinates (x z, y z, z), where the cross product of two corners is
 their edge's equation even if a corner is behind the camera. So there is no near plane to clip against.
-Here a pixel's centre is at whole (x, y).
+Here a pixel's centre is at whole (x, y). A frame is drawn in bands of rows, which stay in the cache.
 """
 
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from gstkit.render.lanes import WIDTH, load, most, ramp, store, where
 from gstkit.render.scene import ANY_ROOM, Scene
 from gstkit.world.axes import Camera, Pose
 
+BAND_ROWS = 16
 _OVERLAP_PX = 1 / 512  # Triangles grow by this much, so that rounding opens no crack between neighbours.
 _NEAREST_M = 1e-4  # Only for bounding what crosses the camera's plane.
 
@@ -22,7 +23,7 @@ Rectangle = tuple[float, float, float, float]  # Least x and y, greatest x and y
 
 
 class Canvas(NamedTuple):
-    """Working memory for one frame. Images are flat, and their rows have room for a last group of lanes."""
+    """Working memory for a frame. Images hold two bands, and rows have room for a last group of lanes."""
 
     width: int
     height: int
@@ -30,23 +31,32 @@ class Canvas(NamedTuple):
     nearness: NDArray[np.float32]  # 1 / depth.
     face: NDArray[np.int32]
     seen: NDArray[np.float64]  # For each vertex: x z, y z, z, x, y.
+    listed: NDArray[np.int32]  # For each face that may show: its number, left, top, right, bottom, next.
+    bands: NDArray[np.int32]  # For each band, the first of the listed faces that reach it, or -1.
     windows: NDArray[np.float64]  # For each room, then for ANY_ROOM: the rectangle that it may show in.
     openings: NDArray[np.float64]  # For each portal, the same.
 
 
 def new_canvas(scene: Scene, width: int, height: int, rooms: int, portals: int) -> Canvas:
-    stride = (width // WIDTH + 2) * WIDTH
-    size = stride * (height + 1)
+    stride = (width // WIDTH + 3) * WIDTH
+    size = stride * (2 * BAND_ROWS + 1)
     return Canvas(
         width,
         height,
         stride,
-        np.empty(size, np.float32),
-        np.empty(size, np.int32),
+        np.zeros(size, np.float32),
+        np.zeros(size, np.int32),
         np.empty((len(scene.vertices), 5)),
+        np.empty((len(scene.faces), 6), np.int32),
+        np.empty(height // BAND_ROWS + 2, np.int32),
         np.empty((rooms + 1, 4)),
         np.empty((portals, 4)),
     )
+
+
+@step
+def row_start(canvas: Canvas, y: int) -> int:
+    return (y & 2 * BAND_ROWS - 1) * canvas.stride + WIDTH
 
 
 def lens(pose: Pose, camera: Camera) -> NDArray[np.float64]:
@@ -105,7 +115,7 @@ def _look_through_doorways(canvas: Canvas, lens: NDArray, portals: NDArray, room
     windows = canvas.windows
     screen, nothing = (0.0, 0.0, canvas.width - 1.0, canvas.height - 1.0), (np.inf, np.inf, -np.inf, -np.inf)
     for index in range(len(windows)):
-        start = screen if room == ANY_ROOM or index == room or index == len(windows) - 1 else nothing  # noqa: SIM109
+        start = screen if room == ANY_ROOM or index == room or index == len(windows) - 1 else nothing
         windows[index, 0], windows[index, 1], windows[index, 2], windows[index, 3] = start
     for index in range(len(portals)):
         opening = _box_bounds(lens, portals[index].box)
@@ -146,41 +156,43 @@ def _grown(edge: Vector) -> Vector:
 
 @step
 def _crossing(edge: Vector, sign: int) -> tuple[float, float]:
-    """Where an edge starts (sign 1) or stops (-1) each row, as a slope and an offset. It does one or the other."""
-    return (-edge[1] / edge[0], -edge[2] / edge[0]) if sign * edge[0] > 0 else (0.0, -sign * np.inf)
+    """Where an edge starts (sign 1) or stops (-1) each row, if it does, as a slope and an offset."""
+    per = -1 / edge[0]
+    return (edge[1] * per, edge[2] * per) if sign * edge[0] > 0 else (0.0, -sign * np.inf)
 
 
 @step
-def _fill(canvas: Canvas, face: int, a: Vector, b: Vector, c: Vector, bounds: Rectangle) -> None:
-    left, top, last = int(bounds[0]), int(bounds[1]), bounds[2] - bounds[0]
-    ea, eb, ec = edges(a, b, c, bounds[0], bounds[1])
+def _fill(
+    canvas: Canvas, face: int, a: Vector, b: Vector, c: Vector, left: int, top: int, right: int, bottom: int
+) -> None:
+    ea, eb, ec = edges(a, b, c, np.float64(left), np.float64(top))
+    last = np.float64(right - left)
     near = along(along(ea, eb, 1.0), ec, 1.0)
     ea, eb, ec = _grown(ea), _grown(eb), _grown(ec)
     sa, sb, sc = _crossing(ea, 1), _crossing(eb, 1), _crossing(ec, 1)
     ta, tb, tc = _crossing(ea, -1), _crossing(eb, -1), _crossing(ec, -1)
-    for y in range(int(bounds[3]) - top + 1):
+    for y in range(bottom - top + 1):
         start = np.ceil(max(0.0, sa[0] * y + sa[1], sb[0] * y + sb[1], sc[0] * y + sc[1]))
         stop = min(last, ta[0] * y + ta[1], tb[0] * y + tb[1], tc[0] * y + tc[1])
         if not start <= stop:
             continue
-        origin, xs, end = (top + y) * canvas.stride + left, ramp() + start, np.floor(stop) + 0.5
+        origin, xs, end = row_start(canvas, top + y) + left, ramp() + start, np.floor(stop) + 0.5
         for pixel in range(origin + int(start), origin + int(stop) + 1, WIDTH):
-            # Both are read first, and the depth is kept by `most`: LLVM would otherwise use slow masked stores.
+            # Reading both first, and adding 0, keep LLVM from masked stores, which are slow.
             before, faces = load(canvas.nearness, pixel), load(canvas.face, pixel)
             nearness = where(xs > end, 0, xs * near[0] + (near[1] * y + near[2]))
-            store(canvas.nearness, pixel, most(nearness, before))
+            store(canvas.nearness, pixel, most(nearness, before) + 0)
             store(canvas.face, pixel, where(nearness > before, face, faces))
             xs = xs + WIDTH
 
 
 @kernel
-def rasterise(canvas: Canvas, scene: Scene, lens: NDArray, portals: NDArray, room: int, only: int) -> None:
-    """Draw what can be seen from `room`; if `only` is not negative, just the parts with that id."""
-    for pixel in range(len(canvas.face)):
-        canvas.nearness[pixel] = 0
-        canvas.face[pixel] = len(scene.faces)
+def list_faces(canvas: Canvas, scene: Scene, lens: NDArray, portals: NDArray, room: int, only: int) -> None:
+    """Find the faces that may show from `room`; if `only` is not negative, just those with that id."""
+    for band in range(len(canvas.bands)):
+        canvas.bands[band] = -1
     _look_through_doorways(canvas, lens, portals, room)
-    seen = canvas.seen
+    seen, listed, count = canvas.seen, canvas.listed, 0
     for index in range(len(scene.parts)):
         part = scene.parts[index]
         window = _rectangle(canvas.windows, part.room)
@@ -213,14 +225,41 @@ def rasterise(canvas: Canvas, scene: Scene, lens: NDArray, portals: NDArray, roo
                 np.floor(bounds[3] + _OVERLAP_PX),
             )
             if not _is_empty(bounds):
-                _fill(canvas, face, a, b, c, bounds)
+                listed[count, 0] = face
+                for side in range(4):
+                    listed[count, side + 1] = bounds[side]
+                band = int(bounds[1]) // BAND_ROWS
+                listed[count, 5], canvas.bands[band] = canvas.bands[band], count
+                count += 1
 
 
 @kernel
-def read_geometry(canvas: Canvas, face_id: NDArray, depth: NDArray, ids: NDArray) -> None:
-    for y in range(canvas.height):
-        nearness, face = canvas.nearness[y * canvas.stride :], canvas.face[y * canvas.stride :]
+def draw_band(canvas: Canvas, scene: Scene, top: int, depth: NDArray, ids: NDArray) -> None:
+    """Draw the listed faces in the band that starts at row `top`. Bands are drawn from the top down."""
+    stop, band, listed = min(top + BAND_ROWS, canvas.height), top // BAND_ROWS, canvas.listed
+    nearness, faces = canvas.nearness[row_start(canvas, top) :], canvas.face[row_start(canvas, top) :]
+    for pixel in range((stop - top) * canvas.stride):
+        nearness[pixel], faces[pixel] = 0, len(scene.faces)
+    entry = canvas.bands[band]
+    while entry >= 0:
+        face, following = np.uint32(listed[entry, 0]), listed[entry, 5]
+        a = row(canvas.seen, np.uint32(scene.faces[face, 0]))
+        b = row(canvas.seen, np.uint32(scene.faces[face, 1]))
+        c = row(canvas.seen, np.uint32(scene.faces[face, 2]))
+        left, right = listed[entry, 1], listed[entry, 3]
+        _fill(canvas, face, a, b, c, left, max(listed[entry, 2], top), right, min(listed[entry, 4], stop - 1))
+        if listed[entry, 4] >= stop:
+            listed[entry, 5], canvas.bands[band + 1] = canvas.bands[band + 1], entry
+        entry = following
+    for y in range(top, stop):
+        nearness, faces = canvas.nearness[row_start(canvas, y) :], canvas.face[row_start(canvas, y) :]
         for x in range(canvas.width):
             depth[y, x] = np.float32(1) / nearness[x]
         for x in range(canvas.width):
-            ids[y, x] = face_id[np.uint32(face[x])]
+            ids[y, x] = scene.face_id[np.uint32(faces[x])]
+
+
+@kernel
+def draw_geometry(canvas: Canvas, scene: Scene, depth: NDArray, ids: NDArray) -> None:
+    for top in range(0, canvas.height, BAND_ROWS):
+        draw_band(canvas, scene, top, depth, ids)

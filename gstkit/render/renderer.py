@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from gstkit.render.atlas import Atlas, build_atlas
 from gstkit.render.bake import bake
 from gstkit.render.lightmap import Lighting
-from gstkit.render.raster import Canvas, lens, new_canvas, rasterise, read_geometry
+from gstkit.render.raster import Canvas, draw_geometry, lens, list_faces, new_canvas
 from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene, pack, placed_parts, portals
-from gstkit.render.shade import Palette, finish_frame, new_palette, shade
+from gstkit.render.shade import Palette, draw_view, new_palette
 from gstkit.world.axes import Camera, Pose
 from gstkit.world.model import World
 
@@ -43,19 +43,14 @@ class Renderer:
         self, pose: Pose, camera: Camera = _CAMERA, only: int | None = None
     ) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
         """Depth and ids, without colour. With `only`, that id is drawn as if nothing hid it."""
-        canvas, _ = self._workspace(camera)
-        room = self._rooms.holding(pose) if only is None else ANY_ROOM
-        rasterise(
-            canvas, self._scene, lens(pose, camera), self._portals, room, -1 if only is None else int(only)
-        )
-        return depth_and_ids(canvas, self._scene)
+        canvas, _ = self._look_from(pose, camera, only)
+        depth, ids = _depth_and_ids(canvas)
+        draw_geometry(canvas, self._scene, depth, ids)
+        return depth, ids
 
     def view(self, pose: Pose, camera: Camera = _CAMERA) -> View:
         atlas, lighting = self._lit()
-        depth, ids = self.geometry(pose, camera)
-        return View(
-            paint(*self._workspace(camera), self._scene, atlas, lighting, lens(pose, camera)), depth, ids
-        )
+        return paint(*self._look_from(pose, camera), self._scene, atlas, lighting, lens(pose, camera))
 
     def walk(
         self, poses: Iterable[Pose], camera: Camera = _CAMERA, threads: int | None = None
@@ -81,7 +76,7 @@ class Renderer:
                 self._look = atlas, bake(self.world, self._scene, atlas, self._rooms)
             return self._look
 
-    def _workspace(self, camera: Camera) -> tuple[Canvas, Palette]:
+    def _look_from(self, pose: Pose, camera: Camera, only: int | None = None) -> tuple[Canvas, Palette]:
         if not (camera.width >= 1 and camera.height >= 1 and 0 < camera.hfov_deg < 180):
             raise ValueError(
                 f"{camera} needs at least one pixel and a field of view between 0 and 180 degrees"
@@ -90,23 +85,23 @@ class Renderer:
         if getattr(self._memory, "size", None) != size:
             canvas = new_canvas(self._scene, *size, len(self.world.rooms), len(self._portals))
             self._memory.size, self._memory.workspace = size, (canvas, new_palette(canvas, self._scene))
-        return self._memory.workspace
+        canvas, palette = self._memory.workspace
+        room, only = (self._rooms.holding(pose), -1) if only is None else (ANY_ROOM, int(only))
+        list_faces(canvas, self._scene, lens(pose, camera), self._portals, room, only)
+        return canvas, palette
 
 
-def depth_and_ids(canvas: Canvas, scene: Scene) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
+def _depth_and_ids(canvas: Canvas) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
     shape = canvas.height, canvas.width
-    depth, ids = np.empty(shape, np.float32), np.empty(shape, np.uint16)
-    read_geometry(canvas, scene.face_id, depth, ids)
-    return depth, ids
+    return np.empty(shape, np.float32), np.empty(shape, np.uint16)
 
 
 def paint(
     canvas: Canvas, palette: Palette, scene: Scene, atlas: Atlas, lighting: Lighting, lens: NDArray
-) -> NDArray[np.uint8]:
-    colour = np.empty((canvas.height, canvas.width, 3), np.uint8)
-    count = shade(canvas, palette, scene, atlas, lighting, lens)
-    finish_frame(canvas, palette, count, colour.reshape(canvas.height, -1))
-    return colour
+) -> View:
+    view = View(np.empty((canvas.height, canvas.width, 3), np.uint8), *_depth_and_ids(canvas))
+    draw_view(canvas, palette, scene, atlas, lighting, lens, view.colour.ravel(), view.depth, view.ids)
+    return view
 
 
 def usable_cores() -> int:

@@ -28,7 +28,7 @@ from gstkit.render.lanes import (
     where,
 )
 from gstkit.render.lightmap import Lighting
-from gstkit.render.raster import Canvas, edges
+from gstkit.render.raster import BAND_ROWS, Canvas, draw_band, edges, row_start
 from gstkit.render.scene import Scene
 
 _BACKGROUND = 0xFFFFFF
@@ -36,7 +36,6 @@ _LEAST_GLOSS = 0.15  # A fainter highlight does not show, and is not worth its t
 _MOST_STRETCH = (
     2.5  # How much finer than its longer side a slanting pixel is sampled: sharp, short of shimmer.
 )
-_NEVER = -(1 << 30)
 _LEAST_CONTRAST = 20  # An edge between closer colours, summed over the channels, has no steps to hide.
 _SHARES = (1 / np.maximum(np.arange(WIDTH + 1), 1)).astype(np.float32)  # Spares a division.
 
@@ -49,7 +48,7 @@ _SHOWN = np.dtype(
         ("uv", np.float32, (3, 2)),  # In texels: at the first corner, then the change to each of the others.
         ("face", np.int32),
         ("material", np.int32),
-        ("run", np.int32, 2),  # The pixels that were last painted in full: start and stop.
+        ("run", np.int32, 3),  # The pixels that were last painted in full: start, stop and row.
         ("plain", np.bool_),
     ],
     align=True,
@@ -79,7 +78,7 @@ def _prepare(shown: Any, face: int, x: int, y: int, canvas: Canvas, scene: Scene
     for corner in range(3):
         put(shown.edges, corner, planes[corner])
     finish = atlas.finishes[part.material]
-    shown.run[0], shown.plain = _NEVER, finish.last_level == 0
+    shown.run[2], shown.plain = -2, finish.last_level == 0
     if shown.plain:
         return
     start = row(scene.vertices, i)
@@ -146,8 +145,8 @@ def _sample_level(texels: NDArray, finish: Any, level: int, u: Any, v: Any) -> A
 
 @step
 def _albedo(texels: NDArray, finish: Any, detail: int, u: Any, v: Any) -> Any:
-    # Levels blend over the middle half of the way between them, so that half the pixels read only one.
-    level, share = (detail + 64) >> 8, (((detail + 64) & 255) - 128) * 2
+    # Levels blend over the middle third of the way between them, so that most pixels read only one.
+    level, share = (detail + 85) >> 8, (((detail + 85) & 255) - 170) * 3
     colour = _sample_level(texels, finish, level, u, v)
     if share > 0:
         colour = mix(colour, _sample_level(texels, finish, level + 1, u, v), share)
@@ -179,14 +178,14 @@ def _highlight(
     slant = 1 - facing * bend / length
     slant = slant * slant
     shine = slant * slant * slant * 0.16
-    room, tightness = lighting.charts[face].room, 3 + 14 * gloss
+    room, tightness = lighting.charts[face].room, 6 + 24 * gloss
     for lamp in range(np.uint32(lighting.room_lamps[room]), np.uint32(lighting.room_lamps[room + 1])):
         towards = minus(triple(lighting.lamps[lamp].position), point)
         aim = most(dot(towards, mirrored), 0)
         lobe = most(aim * aim / (dot(towards, towards) * length) * tightness + (1 - tightness), 0)
         lobe = lobe * lobe
-        shine = shine + lobe * lobe * 0.3
-    return least(shine, 0.6) * gloss
+        shine = shine + lobe * lobe * 0.7
+    return least(shine, 0.8) * min(gloss, 1)
 
 
 @step
@@ -235,7 +234,9 @@ def _paint_run(
                 (s * uv[1, 1] + t * uv[2, 1] + uv[0, 1]) * 256,
             )
             details = _detail(finish, shown, s, t, depth)
-        for knot in range(min(WIDTH - 1, (count - done + WIDTH - 1) >> 3)):
+        # Counted from the knots: LLVM would unroll a loop that it knew to be short, and compile slowly.
+        span = int(lane(xs, WIDTH - 1) - lane(xs, 0))
+        for knot in range(span // WIDTH + (span < WIDTH * (WIDTH - 1))):
             light, u, v = lights, us, vs
             if not short:
                 share = least(ramp() * _SHARES[np.uint32(min(count - 1 - done, WIDTH))], 1)
@@ -249,61 +250,68 @@ def _paint_run(
 
 
 @step
-def _copy_run(colour: NDArray, start: int, stop: int, stride: int, shown: Any) -> bool:
+def _copy_run(canvas: Canvas, colour: NDArray, start: int, stop: int, y: int, shown: Any) -> bool:
     """Repeat the face's run from the row above, if that was painted in full and has no pattern to lose."""
-    above_start, above_stop = shown.run[0] + stride, shown.run[1] + stride
-    close = max(abs(above_start - start), abs(above_stop - stop)) <= min(WIDTH, stride >> 3)
+    above_start, above_stop = shown.run[0], shown.run[1]
+    close = (shown.run[2] == y - 1) & (max(abs(above_start - start), abs(above_stop - stop)) <= WIDTH)
     if not close & (shown.plain | (stop - start <= 2)):
         return False
-    first, last = colour[np.uint32(shown.run[0])], colour[np.uint32(shown.run[1] - 1)]
-    for pixel in range(start, stop, WIDTH):
-        at = to_ints(ramp()) + pixel
-        inside = where(at > above_stop - 1, last, load(colour, pixel - stride))
-        store(colour, pixel, where(above_start > at, first, inside))
+    above, origin = row_start(canvas, y - 1), row_start(canvas, y)
+    first, last = colour[np.uint32(above + above_start)], colour[np.uint32(above + above_stop - 1)]
+    for x in range(start, stop, WIDTH):
+        at = to_ints(ramp()) + x
+        inside = where(at > above_stop - 1, last, load(colour, above + x))
+        store(colour, origin + x, where(above_start > at, first, inside))
     return True
 
 
-@kernel
-def shade(
-    canvas: Canvas, palette: Palette, scene: Scene, atlas: Atlas, lighting: Lighting, lens: NDArray
+@step
+def _shade_row(
+    canvas: Canvas,
+    palette: Palette,
+    scene: Scene,
+    atlas: Atlas,
+    lighting: Lighting,
+    lens: NDArray,
+    y: int,
+    count: int,
 ) -> int:
-    """Paint each run of pixels that show one face. Returns the number of faces that show."""
-    count = 0
-    for y in range(canvas.height):
-        origin, stop = y * canvas.stride, 0
-        canvas.face[origin + canvas.width] = -1
-        while stop < canvas.width:
-            start, face = stop, np.uint32(canvas.face[origin + stop])
-            while not bits(load(canvas.face, origin + stop) != face):
-                stop += WIDTH
-            stop += lowest_bit(bits(load(canvas.face, origin + stop) != face))
-            if face == len(scene.faces):
-                for x in range(start, stop):
-                    palette.colour[origin + x] = _BACKGROUND
-                continue
-            if palette.slot[face] < 0:
-                _prepare(palette.shown[count], face, start, y, canvas, scene, atlas)
-                palette.slot[face] = count
-                count += 1
-            shown = palette.shown[np.uint32(palette.slot[face])]
-            first, last = origin + start, origin + stop
-            if not _copy_run(palette.colour, first, last, canvas.stride, shown):
-                x, down = start - shown.x, y - shown.y
-                _paint_run(palette.colour, first, last - first, x, down, shown, scene, atlas, lighting, lens)
-                shown.run[0], shown.run[1] = first, last
+    """Paint each run of pixels that show one face. Returns the new `count` of faces that show."""
+    origin, stop = row_start(canvas, y), 0
+    canvas.face[origin + canvas.width] = -1
+    while stop < canvas.width:
+        start, face = stop, np.uint32(canvas.face[np.uint32(origin + stop)])
+        while not bits(load(canvas.face, origin + stop) != face):
+            stop += WIDTH
+        stop += lowest_bit(bits(load(canvas.face, origin + stop) != face))
+        if face == len(scene.faces):
+            for x in range(start, stop, WIDTH):
+                store(palette.colour, origin + x, to_ints(ramp()) & 0 | _BACKGROUND)
+            continue
+        if palette.slot[face] < 0:
+            _prepare(palette.shown[count], face, start, y, canvas, scene, atlas)
+            palette.slot[face] = count
+            count += 1
+        shown = palette.shown[np.uint32(palette.slot[face])]
+        if not _copy_run(canvas, palette.colour, start, stop, y, shown):
+            x, down = start - shown.x, y - shown.y
+            _paint_run(
+                palette.colour, origin + start, stop - start, x, down, shown, scene, atlas, lighting, lens
+            )
+            shown.run[0], shown.run[1], shown.run[2] = start, stop, y
     return count
 
 
 @step
 def _exit(shown: Any, corner: int, x: int, y: int, axis: int, sign: int) -> tuple[float, bool]:
     edge = shown.edges
-    fall = -sign * edge[corner, np.uint32(axis)]
+    fall = np.float32(-sign) * edge[corner, np.uint32(axis)]
     value = (
         edge[corner, 0] * np.float32(x - shown.x)
         + edge[corner, 1] * np.float32(y - shown.y)
         + edge[corner, 2]
     )
-    return abs(value / max(fall, 1e-30)), fall >= abs(edge[corner, np.uint32(1 - axis)])
+    return abs(value / max(fall, np.float32(1e-30))), fall >= abs(edge[corner, np.uint32(1 - axis)])
 
 
 @step
@@ -338,8 +346,7 @@ def _gap(a: Any, b: Any, shift: int) -> Any:
 @step
 def _share_pixel(canvas: Canvas, palette: Palette, x: int, y: int, axis: int) -> None:
     """Blend across the edge between (x, y) and the next pixel along `axis`, by where exactly it lies."""
-    here = np.uint32(y * canvas.stride + x)
-    there = np.uint32(here + (canvas.stride if axis else 1))
+    here, there = np.uint32(row_start(canvas, y) + x), np.uint32(row_start(canvas, y + axis) + x + 1 - axis)
     # The edge belongs to the nearer face, unless the two cut through each other.
     backwards = canvas.nearness[there] > canvas.nearness[here]
     for _ in range(2):
@@ -356,28 +363,49 @@ def _share_pixel(canvas: Canvas, palette: Palette, x: int, y: int, axis: int) ->
         backwards = not backwards
 
 
+@step
+def _finish_row(canvas: Canvas, palette: Palette, y: int, rgb: NDArray) -> None:
+    """Smooth the edges within a row and below it, and write it as RGB bytes."""
+    colour, face, origin = palette.colour, canvas.face, row_start(canvas, y)
+    for axis in range(2 if y + 1 < canvas.height else 1):
+        beside, pairs = row_start(canvas, y + axis) + 1 - axis, canvas.width - 1 + axis
+        for x in range(0, pairs, WIDTH):
+            steps = bits(load(face, origin + x) != load(face, beside + x))
+            if steps != 0:
+                a, b = load(colour, origin + x), load(colour, beside + x)
+                steps &= bits(_gap(a, b, 0) + _gap(a, b, 8) + _gap(a, b, 16) > _LEAST_CONTRAST)
+                steps &= (1 << min(pairs - x, WIDTH)) - 1
+                while steps != 0:
+                    _share_pixel(canvas, palette, x + lowest_bit(steps), y, axis)
+                    steps &= steps - 1
+    whole = canvas.width - canvas.width % WIDTH
+    for x in range(0, whole, WIDTH):
+        store_rgb(rgb, 3 * (y * canvas.width + x), load(colour, origin + x))
+    for x in range(whole, canvas.width):
+        for channel in range(3):
+            rgb[3 * (y * canvas.width + x) + channel] = colour[origin + x] >> 8 * channel
+
+
 @kernel
-def finish_frame(canvas: Canvas, palette: Palette, count: int, rgb: NDArray) -> None:
-    """Smooth the edges, write the frame as rows of RGB bytes, and leave the palette ready for the next."""
-    colour, face = palette.colour, canvas.face
-    for y in range(canvas.height):
-        origin = y * canvas.stride
-        for axis in range(2 if y + 1 < canvas.height else 1):
-            apart, pairs = canvas.stride if axis else 1, canvas.width - 1 + axis
-            for x in range(0, pairs, WIDTH):
-                steps = bits(load(face, origin + x) != load(face, origin + x + apart))
-                if steps != 0:
-                    a, b = load(colour, origin + x), load(colour, origin + x + apart)
-                    steps &= bits(_gap(a, b, 0) + _gap(a, b, 8) + _gap(a, b, 16) > _LEAST_CONTRAST)
-                    steps &= (1 << min(pairs - x, WIDTH)) - 1
-                    while steps != 0:
-                        _share_pixel(canvas, palette, x + lowest_bit(steps), y, axis)
-                        steps &= steps - 1
-        out, whole = rgb[y], canvas.width - canvas.width % WIDTH
-        for x in range(0, whole, WIDTH):
-            store_rgb(out, 3 * x, load(colour, origin + x))
-        for x in range(whole, canvas.width):
-            for channel in range(3):
-                out[3 * x + channel] = colour[origin + x] >> 8 * channel
+def draw_view(
+    canvas: Canvas,
+    palette: Palette,
+    scene: Scene,
+    atlas: Atlas,
+    lighting: Lighting,
+    lens: NDArray,
+    rgb: NDArray,
+    depth: NDArray,
+    ids: NDArray,
+) -> None:
+    """Draw the listed faces in colour. `rgb` is flat."""
+    count = 0
+    for y in range(canvas.height + 2):
+        if y < canvas.height:
+            if y % BAND_ROWS == 0:
+                draw_band(canvas, scene, y, depth, ids)
+            count = _shade_row(canvas, palette, scene, atlas, lighting, lens, y, count)
+        if y >= 2:  # Smoothing changes the row below too, which must have been copied from by then.
+            _finish_row(canvas, palette, y - 2, rgb)
     for index in range(count):
         palette.slot[palette.shown[index].face] = -1

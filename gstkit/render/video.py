@@ -69,6 +69,11 @@ def write_boxed_video(source: Path, path: Path, boxes: Mapping[int, Sequence[int
                 raise InputError(
                     f"{source} has {stream.frames} frames, so there is no frame {stray[0]} to box."
                 )
+            for index, (x0, y0, x1, y1) in boxes.items():
+                if max(x0, 0) >= min(x1, stream.width) or max(y0, 0) >= min(y1, stream.height):
+                    raise InputError(
+                        f"{source}: the box for frame {index} holds no pixel. Leave that frame out."
+                    )
             copy, start = container.add_stream_from_template(stream), 0
             for group in _groups(original.demux(stream)):
                 indices = range(start, start + len(group))

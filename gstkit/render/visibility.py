@@ -11,7 +11,7 @@ BLANK_WALL_SHARE = 0.9  # What is left is a strip along one side, too little to 
 
 
 def boxes(ids: NDArray[np.uint16], count: int) -> NDArray[np.int32]:
-    """For each id below `count`: its number of pixels, then x0, y0, x1, y1, so that ids[y0:y1, x0:x1] holds them.
+    """For each id below `count`: its number of pixels, then the x0, y0, x1, y1 of ids[y0:y1, x0:x1].
 
     An id that does not show has a row of zeros.
     """
