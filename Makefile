@@ -1,9 +1,9 @@
 # Each target sets up what it needs in .venv.
 PYTHON ?= python3
-VENV ?= .venv
+VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-heavy lint requirements
+.PHONY: demo test test-wheel test-heavy lint requirements
 
 demo: $(VENV)/.base
 	$(BIN)/gst-bench demo
@@ -12,8 +12,11 @@ test: $(VENV)/.dev
 	@.ci/browser
 	$(BIN)/pytest -n auto
 
-test-heavy: $(VENV)/.heavy
-	$(BIN)/pytest -n auto -m heavy
+test-wheel: $(VENV)/.dev
+	$(BIN)/pytest -m installed tests/test_distribution.py
+
+test-heavy: $(VENV)/.dev
+	.ci/heavy
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -69,7 +69,7 @@ class Survey:
         reach = 1.3 * math.hypot(*item.size)
         seen = []
         for turn in range(8):
-            # The item's record only aims the camera, and gives the axes that its box is measured along.
+            # The item's record only aims the camera, and gives the axes of its box.
             yaw, pitch = item.yaw_deg + 45 * turn, -30 if turn % 2 else -5
             back = cmath.rect(reach * math.cos(math.radians(pitch)), math.radians(yaw))
             x, y, z = item.centre
@@ -81,7 +81,7 @@ class Survey:
         return complex(along.real.min() + along.real.max(), along.imag.min() + along.imag.max()) / 2 * axis
 
     def walls_and_floor(self, route: Sequence[Pose]) -> tuple[Places, Places]:
-        """Places inside the walls that a route sees, and on the floor that it sees. One for each decimetre."""
+        """Places inside the walls that a route sees, and on its floor. One for each decimetre."""
         walls, floor = [], []
         for pose in route[:: max(1, len(route) // _GLANCES)]:
             depth, ids = self.renderer.geometry(pose, _GLANCE)

@@ -1,0 +1,50 @@
+"""Build a small set, score the baselines and open the Space. Downloads nothing.
+
+A dataset folder that is already there is used as it is.
+"""
+
+import argparse
+
+from gstkit.cli.arguments import add_data, whole_number
+
+BASELINES = ("baseline/random", "baseline/prior")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data(parser)
+    parser.add_argument(
+        "--port", type=whole_number(1, 65535), metavar="N", help="default: 7860, or the next free"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="serve the Space without opening a browser")
+
+
+def run(args: argparse.Namespace) -> None:
+    import gst_bench
+    from gstkit.board import Model, open_board
+    from gstkit.cli.tables import dataset_summary, interval_text, table
+    from gstkit.data import open_dataset
+    from gstkit.data.manifest import MANIFEST
+    from gstkit.run import grade_run, run_model
+    from gstkit.tasks import TRAIN
+
+    if not (args.data / MANIFEST).exists():
+        print(f"Generating a small set in {args.data}. This takes about a minute.", flush=True)
+        gst_bench.build(args.data)
+    board = open_board(open_dataset(args.data))
+    dataset = board.dataset
+    print(dataset_summary(dataset), end="\n\n", flush=True)
+
+    configs = dataset.manifest.configs
+    rows = []
+    for model in BASELINES if TRAIN.name in configs else BASELINES[:1]:
+        for config in (name for name, record in configs.items() if record.split == "test"):
+            out = args.data.parent / "runs" / f"{model.replace('/', '-')}-{config}-{dataset.fingerprint[:8]}"
+            run_model(model, dataset, out, config)
+            board.submit(out, Model(model, "baseline"))
+            average = grade_run(out, dataset).scores.average
+            rows.append([f"{model} on {config}", f"{average.score:.1f}", interval_text(average)])
+    print(table(["Without looking at anything", "Average", "95% interval"], rows), end="\n\n", flush=True)
+
+    from gst_space import serve
+
+    serve(board, port=args.port, open_browser=not args.no_browser)
