@@ -40,9 +40,8 @@ def build_atlas(materials: Sequence[Material]) -> Atlas:
     blocks, used = [np.zeros(4, np.int32)], 4
     for finish, material in zip(finishes, materials, strict=True):
         image = Image.fromarray(texture(material)).convert("RGBX")
-        if max(ImageStat.Stat(image).stddev) < _FAINT and all(
-            high - low < 8 * _FAINT for low, high in image.getextrema()
-        ):
+        spread = ImageStat.Stat(image)
+        if max(spread.stddev) < _FAINT and all(high - low < 8 * _FAINT for low, high in spread.extrema):
             image = image.reduce(image.size)
         finish["width"], finish["height"] = image.size
         finish["repeat_m"], finish["glow"], finish["gloss"] = material.repeat_m, material.glow, material.gloss

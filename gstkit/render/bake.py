@@ -35,7 +35,7 @@ from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene
 from gstkit.world.model import CEILING_ID, FLOOR_ID, WALL_ID, WINDOW_ID, World
 
 # Id: the grid's cell in metres, and samples for each cell's area. Floors carry the shadows that matter most.
-_DETAIL = {FLOOR_ID: (0.065, 9), WALL_ID: (0.12, 12), CEILING_ID: (0.3, 14)}
+_DETAIL = {FLOOR_ID: (0.065, 13), WALL_ID: (0.12, 12), CEILING_ID: (0.3, 14)}
 _OTHER_DETAIL = (0.11, 14)
 _MOST_SAMPLES = 1_400_000  # A larger building gets coarser cells, so that the time has a limit.
 _MOST_TEXELS = 6_000_000
@@ -44,11 +44,16 @@ _BATCH = 1 << 16
 _COARSE = 3.5  # Where few rays landed, cells this much larger stand in.
 _ENOUGH_RAYS = 2.0  # The weight at which a cell needs no stand-in.
 
-_CONTACT_M = 0.9  # How far a surface dims the ambient light of its neighbours.
+_CONTACT_M = 0.8  # How far a surface dims the ambient light of its neighbours.
+_BOUNCE = 0.25  # How well lit a close neighbour is, beside the open room.
 _LIFT_M = 0.002  # Rays start this far off their surface.
 _SOFTENING_M2 = 1.6  # Added to a lamp's squared distance, so that nothing beside it burns out.
 _DAYLIGHT = (0.3, 0.34, 0.4)  # From a square metre of window.
-_DIRECT, _AMBIENT = 0.42, 0.40  # On a room's average surface.
+_DIRECT, _AMBIENT = 0.46, 0.42  # On a room's average surface.
+# From one sample to the next: across its face, its ray's height and turn, and its lamp. The first is the
+# golden ratio. The others come from a search for strides under which close samples differ on a face of any
+# size; most strides leave streaks.
+_STRIDES = (0.6180339887, 0.1960945, 0.5514107, 0.3027756)
 
 _PLAN = np.dtype(
     [("owner", np.int64), ("cell_m", np.float32), ("glow", np.float32), ("albedo", np.float32, 3)], align=True
@@ -73,7 +78,8 @@ def bake(world: World, scene: Scene, atlas: Atlas, finder: RoomFinder) -> Lighti
         (scene.vertices[corners] + 0.05 * scene.normals[corners]).mean(axis=1)[:, :2]
     )
     plan, counts = _plan(scene, atlas)
-    lighting = Lighting(*lay_out(*_cells(scene, plan), rooms), *_lamps(world, scene, plan, rooms))
+    columns, rows = _cells(scene, plan)
+    lighting = Lighting(*lay_out(columns, rows, rooms), *_lamps(world, scene, plan, rooms))
     if not len(scene.faces):
         return lighting
 
@@ -192,15 +198,15 @@ def _aim(rays: _Rays, start: int, ends: NDArray, scene: Scene, lighting: Lightin
         face, number = rays.face[index], start + index
         before = ends[face - 1] if face else 0
         reach = math.sqrt((number - before + _spaced(face, 0.7548776662)) / (ends[face] - before))
-        side, corners = _spaced(number, 0.6180339887), scene.faces[face]
+        side, corners = _spaced(number, _STRIDES[0]), scene.faces[face]
         first = row(scene.vertices, corners[0])
         second, third = row(scene.vertices, corners[1]), row(scene.vertices, corners[2])
         normal = unit(cross(minus(second, first), minus(third, first)))
         point = along(_on_face(scene.vertices, corners, reach * side, reach * (1 - side)), normal, _LIFT_M)
-        scatter = _on_sphere(_spaced(number, 0.4142135624), _spaced(number, 0.7320508076))
+        scatter = _on_sphere(_spaced(number, _STRIDES[1]), _spaced(number, _STRIDES[2]))
         room = lighting.charts[face].room
         total = dot(_direct(lighting, room, point, normal), (1 / 3, 1 / 3, 1 / 3))
-        remaining, offset = total * _spaced(number, 0.3027756377), normal
+        remaining, offset = total * _spaced(number, _STRIDES[3]), normal
         for chosen in range(lighting.room_lamps[room], lighting.room_lamps[room + 1]):
             lamp = lighting.lamps[chosen]
             remaining -= _strength(lamp, point, normal) * dot(triple(lamp.colour), (1 / 3, 1 / 3, 1 / 3))
@@ -239,7 +245,7 @@ def _gather(
             )
             if dot(cross(minus(second, first), minus(third, first)), row(rays.outward, index)) > 0:
                 continue  # The back of a face: the point is inside something, and nobody sees it.
-            bounce = scaled(triple(plan[scene.face_part[face]].albedo), 0.4)
+            bounce = scaled(triple(plan[scene.face_part[face]].albedo), _BOUNCE)
             ambient = along(bounce, minus(ambient, bounce), (hit_m[index] / _CONTACT_M) ** 2)
         direct = np.float64(rays.direct[index])
         result = pack_lanes(
@@ -265,7 +271,7 @@ def _gather(
 @step
 def _encode(light: float, glow: float) -> float:
     """Gamma, with a shoulder so that bright light keeps some detail."""
-    shown = math.sqrt(light / (1 + 0.45 * light) * 1.45)
+    shown = math.sqrt(light / (1 + 0.3 * light) * 1.3)
     return min((shown + (max(shown, 1.0) - shown) * glow) * FULL_LIGHT + 0.5, 255.0)
 
 
@@ -304,10 +310,13 @@ def _develop(
                         cell_m = part.cell_m * (_COARSE if level else 1.0)
                         found = visit(field, part.owner * 2 + level, point, normal, cell_m, sums, False)
                         sums = sums + found * min(lack / (lane(found, 0) + 1e-9), 1.0) if level else found
+                # Where no ray landed at all, the light is about average.
                 sums = sums + pack_lanes((1e-2, 7e-3, 7e-3, 7e-3, 1e-5, 7e-6))
                 clear = lane(sums, 5) / lane(sums, 4)
                 direct = scaled(_direct(lighting, chart.room, point, normal), clear * exposure[chart.room])
                 for channel in range(3):
-                    soft = ambient[chart.room, channel] * lane(sums, channel + 1) / lane(sums, 0)
-                    out[index, channel] = _encode(direct[channel] + soft + 0.04, np.float64(part.glow))
+                    open_ = lane(sums, channel + 1) / lane(sums, 0)
+                    # Corners dim the lamps too, or a floor lit from many sides would show no contact.
+                    light = ambient[chart.room, channel] * open_ + direct[channel] * (0.5 + 0.5 * open_)
+                    out[index, channel] = _encode(light + 0.04, np.float64(part.glow))
                 out[index, 3] = 255 * clear

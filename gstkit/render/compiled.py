@@ -21,7 +21,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A piece of a kernel, which only compiled code calls."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(**options)(function)
 
 
 # Three-vectors are tuples, which stay in registers.

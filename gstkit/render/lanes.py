@@ -10,12 +10,15 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 8
 _INT = ir.IntType(32)
+
+# Callers leave out an intrinsic's first argument, which type checkers cannot know.
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 
 class Lanes(types.Type):
@@ -118,7 +121,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(
-            _address(context, builder, array, *values, context.get_value_type(lanes)), align=1
+            _address(context, builder, array, values[0], values[1], context.get_value_type(lanes)), align=1
         )
 
     return lanes(array, types.intp), lower
@@ -127,7 +130,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=1)
+        builder.store(
+            values[2], _address(context, builder, array, values[0], values[1], values[2].type), align=1
+        )
 
     return types.none(array, types.intp, Lanes(array.dtype)), lower
 
@@ -139,7 +144,7 @@ def store_rgb(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         rgbx = builder.bitcast(values[2], ir.VectorType(ir.IntType(8), 4 * WIDTH))
         rgb = builder.shuffle_vector(rgbx, rgbx, _constant([k for k in range(4 * WIDTH) if k % 4 < 3]))
-        builder.store(rgb, _address(context, builder, array, *values[:2], rgb.type), align=1)
+        builder.store(rgb, _address(context, builder, array, values[0], values[1], rgb.type), align=1)
 
     return types.none(array, types.intp, _INTS), lower
 
@@ -264,7 +269,9 @@ def mix(typing: Any, a: Any, b: Any, share: Any) -> Any:
             change = builder.add(builder.mul(builder.sub(end, start), weight), _shorts(128))
             return builder.lshr(builder.add(builder.shl(start, _shorts(8)), change), _shorts(8))
 
-        return _bytewise(builder, *values[:2], _spread(context, builder, values[2], share, _INTS), blend)
+        return _bytewise(
+            builder, values[0], values[1], _spread(context, builder, values[2], share, _INTS), blend
+        )
 
     return _INTS(_INTS, _INTS, share), lower
 
@@ -279,6 +286,6 @@ def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
             value = builder.lshr(builder.add(half, builder.lshr(half, _shorts(2))), _shorts(7))
             return _pick("<")(builder, builder.add(value, extra), _shorts(255))
 
-        return _bytewise(builder, *values, light)
+        return _bytewise(builder, values[0], values[1], values[2], light)
 
     return _INTS(_INTS, _INTS, _INTS), lower

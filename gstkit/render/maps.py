@@ -12,10 +12,10 @@ from scipy import ndimage
 from gstkit.errors import InputError, name_some, quote
 from gstkit.render.atlas import build_atlas
 from gstkit.render.lightmap import skylight
+from gstkit.render.palette import new_palette
 from gstkit.render.raster import list_faces, new_canvas
 from gstkit.render.renderer import paint
 from gstkit.render.scene import ANY_ROOM, PORTAL, pack, placed_parts
-from gstkit.render.shade import new_palette
 from gstkit.world.axes import MapTransform, Pose
 from gstkit.world.floor import in_the_way, whole_floor
 from gstkit.world.model import CEILING_ID, TRIM_ID, World

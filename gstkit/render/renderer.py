@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from gstkit.render.atlas import Atlas, build_atlas
 from gstkit.render.bake import bake
 from gstkit.render.lightmap import Lighting
+from gstkit.render.palette import Palette, new_palette
 from gstkit.render.raster import Canvas, draw_geometry, lens, list_faces, new_canvas
 from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene, pack, placed_parts, portals
-from gstkit.render.shade import Palette, draw_view, new_palette
+from gstkit.render.shade import draw_view
 from gstkit.world.axes import Camera, Pose
 from gstkit.world.model import World
 

@@ -1,12 +1,12 @@
-"""Colour for each pixel of a rasterised frame: texture times baked light, highlights, smoothed edges."""
+"""Colour for each pixel of a rasterised frame: texture times baked light, plus highlights."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gstkit.render.atlas import Atlas
-from gstkit.render.compiled import along, cross, dot, kernel, minus, put, row, step, triple
+from gstkit.render.compiled import along, dot, kernel, minus, row, step, triple
 from gstkit.render.lanes import (
     WIDTH,
     bits,
@@ -22,84 +22,21 @@ from gstkit.render.lanes import (
     multiply_add,
     ramp,
     store,
-    store_rgb,
     to_floats,
     to_ints,
     where,
 )
 from gstkit.render.lightmap import Lighting
-from gstkit.render.raster import BAND_ROWS, Canvas, draw_band, edges, row_start
+from gstkit.render.palette import Palette, prepare
+from gstkit.render.raster import BAND_ROWS, Canvas, draw_band, row_start
 from gstkit.render.scene import Scene
+from gstkit.render.smoothing import finish_row
 
 _BACKGROUND = 0xFFFFFF
 _LEAST_GLOSS = 0.15  # A fainter highlight does not show, and is not worth its time.
-_MOST_STRETCH = (
-    2.5  # How much finer than its longer side a slanting pixel is sampled: sharp, short of shimmer.
-)
-_LEAST_CONTRAST = 20  # An edge between closer colours, summed over the channels, has no steps to hide.
+# The limit on a pixel's squared length over its squared width: sharp at a slant, but short of shimmer.
+_MOST_STRETCH = 2.5
 _SHARES = (1 / np.maximum(np.arange(WIDTH + 1), 1)).astype(np.float32)  # Spares a division.
-
-# What is worked out once a frame for each face that shows.
-_SHOWN = np.dtype(
-    [
-        ("x", np.int32),  # The pixel that `edges` is measured from.
-        ("y", np.int32),
-        ("edges", np.float32, (3, 3)),
-        ("uv", np.float32, (3, 2)),  # In texels: at the first corner, then the change to each of the others.
-        ("face", np.int32),
-        ("material", np.int32),
-        ("run", np.int32, 3),  # The pixels that were last painted in full: start, stop and row.
-        ("plain", np.bool_),
-    ],
-    align=True,
-)
-
-
-class Palette(NamedTuple):
-    """Working memory for shading one frame."""
-
-    colour: NDArray[np.int32]
-    slot: NDArray[np.int32]  # For each face, its place in `shown`, or -1.
-    shown: NDArray[np.void]
-
-
-def new_palette(canvas: Canvas, scene: Scene) -> Palette:
-    faces = len(scene.faces)
-    shown = np.empty(min(faces, canvas.width * canvas.height), _SHOWN)
-    return Palette(np.zeros_like(canvas.face), np.full(faces + 1, -1, np.int32), shown)
-
-
-@step
-def _prepare(shown: Any, face: int, x: int, y: int, canvas: Canvas, scene: Scene, atlas: Atlas) -> None:
-    i, j, k = scene.faces[face, 0], scene.faces[face, 1], scene.faces[face, 2]
-    part = scene.parts[scene.face_part[face]]
-    shown.x, shown.y, shown.face, shown.material = x, y, face, part.material
-    planes = edges(row(canvas.seen, i), row(canvas.seen, j), row(canvas.seen, k), float(x), float(y))
-    for corner in range(3):
-        put(shown.edges, corner, planes[corner])
-    finish = atlas.finishes[part.material]
-    shown.run[2], shown.plain = -2, finish.last_level == 0
-    if shown.plain:
-        return
-    start = row(scene.vertices, i)
-    nx, ny, nz = cross(minus(row(scene.vertices, j), start), minus(row(scene.vertices, k), start))
-    u0 = v0 = 0.0
-    for corner in range(3):
-        vertex = scene.faces[face, corner]
-        px, py, pz = row(scene.vertices, vertex)
-        if part.has_uv:
-            u, v = float(scene.uv[vertex, 0]), float(scene.uv[vertex, 1])
-        elif abs(nz) >= max(abs(nx), abs(ny)):
-            u, v = px / finish.repeat_m, -py / finish.repeat_m
-        else:
-            across = (py if nx > 0 else -py) if abs(nx) > abs(ny) else (-px if ny > 0 else px)
-            u, v = across / finish.repeat_m, -pz / finish.repeat_m
-        if corner == 0:
-            u0, v0 = u, v
-            u, v = u - np.floor(u), v - np.floor(v)
-        else:
-            u, v = u - u0, v - v0
-        shown.uv[corner, 0], shown.uv[corner, 1] = u * finish.width, v * finish.height
 
 
 @step
@@ -107,10 +44,8 @@ def _baked(lighting: Lighting, chart: Any, s: Any, t: Any) -> Any:
     i = to_ints(least(most(s, 0), 0.99999) * (chart.columns << 8))
     j = to_ints(least(most(t, 0), 0.99999) * (chart.rows << 8))
     index = (j >> 8) * (chart.columns + 1) + (i >> 8) + chart.start
-    upper, lower = (
-        gather_four(lighting.texels, index),
-        gather_four(lighting.texels, index + (chart.columns + 1)),
-    )
+    upper = gather_four(lighting.texels, index)
+    lower = gather_four(lighting.texels, index + (chart.columns + 1))
     return mix(mix(upper[0], upper[1], i & 255), mix(lower[0], lower[1], i & 255), j & 255)
 
 
@@ -119,12 +54,8 @@ def _detail(finish: Any, shown: Any, s: Any, t: Any, depth: Any) -> Any:
     """The mip level that a pixel's footprint calls for, in 256ths."""
     e, uv = shown.edges, shown.uv
     nearer_x, nearer_y = e[0, 0] + e[1, 0] + e[2, 0], e[0, 1] + e[1, 1] + e[2, 1]
-    sx, tx, sy, ty = (
-        e[1, 0] - s * nearer_x,
-        e[2, 0] - t * nearer_x,
-        e[1, 1] - s * nearer_y,
-        e[2, 1] - t * nearer_y,
-    )
+    sx, tx = e[1, 0] - s * nearer_x, e[2, 0] - t * nearer_x
+    sy, ty = e[1, 1] - s * nearer_y, e[2, 1] - t * nearer_y
     ux, vx = sx * uv[1, 0] + tx * uv[2, 0], sx * uv[1, 1] + tx * uv[2, 1]
     uy, vy = sy * uv[1, 0] + ty * uv[2, 0], sy * uv[1, 1] + ty * uv[2, 1]
     wide, tall = ux * ux + vx * vx, uy * uy + vy * vy
@@ -213,6 +144,7 @@ def _paint_run(
     interpolated. The last group spills past the run, and the next run paints over that.
     """
     finish, e, uv = atlas.finishes[np.uint32(shown.material)], shown.edges, shown.uv
+    # `s` and `t` are the weights of the face's second and third corners.
     down, face = np.float32(y), np.uint32(shown.face)
     s0, t0 = e[1, 1] * down + e[1, 2], e[2, 1] * down + e[2, 2]
     near0, near_x = e[0, 1] * down + e[0, 2] + s0 + t0, e[0, 0] + e[1, 0] + e[2, 0]
@@ -229,10 +161,8 @@ def _paint_run(
         us = vs = s
         details = lights
         if finish.last_level:
-            us, vs = (
-                (s * uv[1, 0] + t * uv[2, 0] + uv[0, 0]) * 256,
-                (s * uv[1, 1] + t * uv[2, 1] + uv[0, 1]) * 256,
-            )
+            us = (s * uv[1, 0] + t * uv[2, 0] + uv[0, 0]) * 256
+            vs = (s * uv[1, 1] + t * uv[2, 1] + uv[0, 1]) * 256
             details = _detail(finish, shown, s, t, depth)
         # Counted from the knots: LLVM would unroll a loop that it knew to be short, and compile slowly.
         span = int(lane(xs, WIDTH - 1) - lane(xs, 0))
@@ -289,7 +219,7 @@ def _shade_row(
                 store(palette.colour, origin + x, to_ints(ramp()) & 0 | _BACKGROUND)
             continue
         if palette.slot[face] < 0:
-            _prepare(palette.shown[count], face, start, y, canvas, scene, atlas)
+            prepare(palette.shown[count], face, start, y, canvas, scene, atlas)
             palette.slot[face] = count
             count += 1
         shown = palette.shown[np.uint32(palette.slot[face])]
@@ -300,90 +230,6 @@ def _shade_row(
             )
             shown.run[0], shown.run[1], shown.run[2] = start, stop, y
     return count
-
-
-@step
-def _exit(shown: Any, corner: int, x: int, y: int, axis: int, sign: int) -> tuple[float, bool]:
-    edge = shown.edges
-    fall = np.float32(-sign) * edge[corner, np.uint32(axis)]
-    value = (
-        edge[corner, 0] * np.float32(x - shown.x)
-        + edge[corner, 1] * np.float32(y - shown.y)
-        + edge[corner, 2]
-    )
-    return abs(value / max(fall, np.float32(1e-30))), fall >= abs(edge[corner, np.uint32(1 - axis)])
-
-
-@step
-def _reach(shown: Any, x: int, y: int, axis: int, sign: int) -> float:
-    """How far past a pixel's centre its face goes along an axis.
-
-    Infinite if that edge runs more along the axis than across it, since the other axis smooths it better.
-    """
-    a, steep_a = _exit(shown, 0, x, y, axis, sign)
-    b, steep_b = _exit(shown, 1, x, y, axis, sign)
-    c, steep_c = _exit(shown, 2, x, y, axis, sign)
-    reach = min(a, b, c)
-    return reach if (steep_a & (a == reach)) | (steep_b & (b == reach)) | (steep_c & (c == reach)) else np.inf
-
-
-@step
-def _blend(a: int, b: int, share: float) -> int:
-    weight = int(share * 256)
-    red_blue = (a & 0xFF00FF) * (256 - weight) + (b & 0xFF00FF) * weight + 0x800080
-    return (
-        red_blue >> 8 & 0xFF00FF
-        | ((a & 0xFF00) * (256 - weight) + (b & 0xFF00) * weight + 0x8000) >> 8 & 0xFF00
-    )
-
-
-@step
-def _gap(a: Any, b: Any, shift: int) -> Any:
-    a, b = a >> shift & 255, b >> shift & 255
-    return most(a - b, b - a)
-
-
-@step
-def _share_pixel(canvas: Canvas, palette: Palette, x: int, y: int, axis: int) -> None:
-    """Blend across the edge between (x, y) and the next pixel along `axis`, by where exactly it lies."""
-    here, there = np.uint32(row_start(canvas, y) + x), np.uint32(row_start(canvas, y + axis) + x + 1 - axis)
-    # The edge belongs to the nearer face, unless the two cut through each other.
-    backwards = canvas.nearness[there] > canvas.nearness[here]
-    for _ in range(2):
-        own, other = (there, here) if backwards else (here, there)
-        slot = palette.slot[np.uint32(canvas.face[own])]
-        if slot < 0:
-            return
-        at_x, at_y = x + backwards * (1 - axis), y + backwards * axis
-        reach = _reach(palette.shown[np.uint32(slot)], at_x, at_y, axis, 1 - 2 * backwards)
-        if reach <= 1:
-            target, source = (other, own) if reach > 0.5 else (own, other)
-            palette.colour[target] = _blend(palette.colour[target], palette.colour[source], abs(reach - 0.5))
-            return
-        backwards = not backwards
-
-
-@step
-def _finish_row(canvas: Canvas, palette: Palette, y: int, rgb: NDArray) -> None:
-    """Smooth the edges within a row and below it, and write it as RGB bytes."""
-    colour, face, origin = palette.colour, canvas.face, row_start(canvas, y)
-    for axis in range(2 if y + 1 < canvas.height else 1):
-        beside, pairs = row_start(canvas, y + axis) + 1 - axis, canvas.width - 1 + axis
-        for x in range(0, pairs, WIDTH):
-            steps = bits(load(face, origin + x) != load(face, beside + x))
-            if steps != 0:
-                a, b = load(colour, origin + x), load(colour, beside + x)
-                steps &= bits(_gap(a, b, 0) + _gap(a, b, 8) + _gap(a, b, 16) > _LEAST_CONTRAST)
-                steps &= (1 << min(pairs - x, WIDTH)) - 1
-                while steps != 0:
-                    _share_pixel(canvas, palette, x + lowest_bit(steps), y, axis)
-                    steps &= steps - 1
-    whole = canvas.width - canvas.width % WIDTH
-    for x in range(0, whole, WIDTH):
-        store_rgb(rgb, 3 * (y * canvas.width + x), load(colour, origin + x))
-    for x in range(whole, canvas.width):
-        for channel in range(3):
-            rgb[3 * (y * canvas.width + x) + channel] = colour[origin + x] >> 8 * channel
 
 
 @kernel
@@ -406,6 +252,6 @@ def draw_view(
                 draw_band(canvas, scene, y, depth, ids)
             count = _shade_row(canvas, palette, scene, atlas, lighting, lens, y, count)
         if y >= 2:  # Smoothing changes the row below too, which must have been copied from by then.
-            _finish_row(canvas, palette, y - 2, rgb)
+            finish_row(canvas, palette, y - 2, rgb)
     for index in range(count):
         palette.slot[palette.shown[index].face] = -1

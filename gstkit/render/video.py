@@ -137,7 +137,7 @@ def _box_group(
     _configure(encoder, decoder.width, decoder.height, threads=1)
     encoder.flags |= av.codec.context.Flags.global_header
     encoder.open()
-    if not all(header in decoder.extradata for header in _units(encoder.extradata)):
+    if not all(header in decoder.extradata for header in _units(encoder.extradata or b"")):
         raise InputError(f"{source} was not written by this version of write_video. Write it again first.")
     packets = []
     frames = chain.from_iterable(decoder.decode(packet) for packet in [*group, None])
