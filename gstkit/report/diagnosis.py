@@ -4,7 +4,7 @@ A target in the current view is near and roughly ahead, so a constant answer als
 than on Global. Every verdict is therefore measured against the best constant.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from gstkit.data import DatasetFolder
 from gstkit.errors import InputError
 from gstkit.scoring import KINDS, Estimate, Grade, bootstrap, summarise
 from gstkit.scoring.constants import best_constant
-from gstkit.tasks import BENCH, LOCAL, LOCAL_SETS, Task
+from gstkit.tasks import BENCH, LOCAL, LOCAL_SETS
 
 # With fewer, all scenes lean one way by luck more often than a 95% interval allows (2 x 0.5^5 is 6%).
 VERDICT_SCENES = 6
@@ -139,8 +139,7 @@ def diagnose_local(
         paired = bool(common) and all(uid for column in asked for uid, _ in column)
         columns = [[g for uid, g in column if not paired or uid in common] for column in asked]
         if all(columns):
-            constants = _constants(local_grades, tasks[1:])
-            video, image = (_local_score(column, columns[0], constants) for column in columns[1:])
+            video, image = (_local_score(column, columns[0], local_grades) for column in columns[1:])
             title = tasks[0].title.partition(" (")[0]
             rows.append(DiagnosisRow(title, paired, summarise(columns[0]).average, video, image))
     if not rows:
@@ -148,16 +147,20 @@ def diagnose_local(
     return Diagnosis(tuple(rows), _notes(rows))
 
 
-def _constants(grades: Sequence[Grade], tasks: Sequence[Task]) -> dict[Task, Any]:
-    """Fitted on every question of the task, since on a small sample a constant would look too good."""
-    return {
-        task: best_constant(task.kind, [g.answer for g in grades if g.task == task and g.answer is not None])
-        for task in tasks
-    }
+def with_best_constant(grades: Sequence[Grade], config_grades: Sequence[Grade]) -> list[Grade]:
+    """One task's grades, had every reply been its best constant.
+
+    That is fitted on all of the task's questions, asked or not: on a small sample it would look too good.
+    """
+    task = grades[0].task
+    best = best_constant(
+        task.kind, [g.answer for g in config_grades if g.task == task and g.answer is not None]
+    )
+    return [replace(grade, score=KINDS[task.kind].score(best, grade.answer)) for grade in grades]
 
 
-def _local_score(local: list[Grade], global_: list[Grade], constants: Mapping[Task, Any]) -> LocalScore:
-    blind = [replace(g, score=float(KINDS[g.task.kind].score(constants[g.task], g.answer))) for g in local]
+def _local_score(local: list[Grade], global_: list[Grade], local_grades: Sequence[Grade]) -> LocalScore:
+    blind = with_best_constant(local, local_grades)
     bar = [replace(g, score=g.score + (1 - g.score) * SEEING_SHARE) for g in blind]
     constant = 100 * sum(g.score for g in blind) / len(blind)
     return LocalScore(

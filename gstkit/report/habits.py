@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from gstkit.report.cases import Case, label
-from gstkit.report.diagnosis import Gap, gap
+from gstkit.report.diagnosis import Gap, gap, with_best_constant
 from gstkit.run.baselines import chance
 from gstkit.scoring import KINDS, Estimate, Grade
-from gstkit.scoring.constants import best_constant
 from gstkit.tasks import Task
 from gstkit.world.axes import MAP_SPAN
 
@@ -32,6 +32,7 @@ class Mirror:
     errors: int
     by_luck: float  # How many there would be if replies had nothing to do with their questions.
     swapped: Gap  # The score with left and right swapped in every reply, minus the score as given.
+    is_flipped: bool
 
 
 @dataclass(frozen=True)
@@ -49,28 +50,29 @@ class TaskHabits:
     estimate: Estimate
     chance: float
     constant: float  # The score of the best constant, chosen with the answers in hand.
+    over_constant: Gap
     mirror: Mirror | None
     favourite: Favourite | None
 
 
 def task_habits(
-    task: Task, cases: Sequence[Case], estimate: Estimate, all_answers: Sequence[Any]
+    task: Task, cases: Sequence[Case], estimate: Estimate, config_grades: Sequence[Grade]
 ) -> TaskHabits:
     grades = [case.grade for case in cases]
-    answers: list[Any] = [grade.answer for grade in grades]
-    constant = KINDS[task.kind].score(best_constant(task.kind, all_answers), np.array(answers).T)
+    blind = with_best_constant(grades, config_grades)
     read = [grade for grade in grades if grade.status == "read"]
     return TaskHabits(
         task,
         estimate,
-        chance(task.kind, answers),
-        100 * float(np.mean(constant)),
-        _mirror(task, grades, read) if read and task.kind in MIRRORS else None,
+        chance(task.kind, [grade.answer for grade in grades if grade.answer is not None]),
+        100 * fmean(grade.score for grade in blind),
+        gap(grades, blind),
+        _mirror(task, grades, read, blind) if read and task.kind in MIRRORS else None,
         _favourite(task, read) if read else None,
     )
 
 
-def _mirror(task: Task, grades: list[Grade], read: list[Grade]) -> Mirror:
+def _mirror(task: Task, grades: list[Grade], read: list[Grade], blind: list[Grade]) -> Mirror:
     score, mirror = KINDS[task.kind].score, MIRRORS[task.kind]
 
     def is_error(said: Any, true: Any) -> Any:
@@ -82,12 +84,14 @@ def _mirror(task: Task, grades: list[Grade], read: list[Grade]) -> Mirror:
     swapped = [
         replace(g, score=score(mirror(g.prediction), g.answer)) if g.status == "read" else g for g in grades
     ]
-    return Mirror(sum(bool(is_error(g.prediction, g.answer)) for g in read), by_luck, gap(swapped, grades))
+    errors, change = sum(bool(is_error(g.prediction, g.answer)) for g in read), gap(swapped, grades)
+    # Among several tasks, a guesser gains from the swap in some by luck. It does not also beat a constant.
+    return Mirror(errors, by_luck, change, change.sign > 0 and gap(swapped, blind).sign > 0)
 
 
-def _favourite(task: Task, read: list[Grade]) -> Favourite:
+def _favourite(task: Task, read: list[Grade]) -> Favourite | None:
     counts = Counter(grade.prediction for grade in read)
     [(value, count)] = counts.most_common(1)
     share, true_share = count / len(read), sum(grade.answer == value for grade in read) / len(read)
     is_habit = len(read) >= HABIT_REPLIES and share >= max(HABIT_SHARE, 2 * true_share)
-    return Favourite(label(task, value), share, true_share, len(counts), is_habit)
+    return Favourite(label(task, value), share, true_share, len(counts), is_habit) if count > 1 else None

@@ -9,6 +9,7 @@ from gstkit.report.cases import Case
 from gstkit.world.axes import MAP_SPAN, MapTransform
 
 _RAY_M = 2.0  # How long a heading is drawn, where no target gives it a length.
+_FARTHEST_M = 1000.0  # Off any map, and short of overflow.
 Point = tuple[float, float]
 
 
@@ -19,6 +20,7 @@ class Mark:
     true: Point
     said: Point
     viewer: Point | None = None
+    heading_deg: float = 0.0
 
 
 def mark(case: Case) -> Mark | None:
@@ -30,7 +32,9 @@ def mark(case: Case) -> Mark | None:
         return None
     if grade.task.kind == "point":
         # A point is on the question's last picture, whatever else it shows.
-        return Mark(case, case.question.images[-1], true, _inside(said)) if case.question.images else None
+        return (
+            Mark(case, case.question.images[-1], true, _inside(said, true)) if case.question.images else None
+        )
     if grade.task.kind not in ("angle", "distance") or "pose" not in truth.get("on_map", {}):
         return None
     transform, pose = MapTransform(**truth["map"]), truth["pose"]
@@ -48,12 +52,19 @@ def mark(case: Case) -> Mark | None:
     if grade.task.kind == "angle":
         guess = towards(yaw_deg + said - true, metres)
     else:
-        guess = towards(yaw_deg, min(max(said, 0), 10 * metres))
-    return Mark(case, truth["map_image"], towards(yaw_deg, metres), guess, towards(0, 0))
+        guess = towards(yaw_deg, min(max(said, 0), _FARTHEST_M))
+    viewer, heading_deg = towards(0, 0), transform.heading_deg(pose["yaw_deg"])
+    right, wrong = (_inside(point, viewer) for point in (towards(yaw_deg, metres), guess))
+    return Mark(case, truth["map_image"], right, wrong, viewer, heading_deg)
 
 
-def _inside(point: Point) -> Point:
-    x, y = (min(max(value, 0), MAP_SPAN) for value in point)
+def _inside(point: Point, origin: Point) -> Point:
+    """The point, or else where the line to it leaves the map."""
+    axes = list(zip(origin, point, strict=True))
+    share = min(
+        (min(max(end, 0), MAP_SPAN) - start) / (end - start) if end != start else 1 for start, end in axes
+    )
+    x, y = (start + share * (end - start) for start, end in axes)
     return x, y
 
 

@@ -16,7 +16,7 @@ from gstkit import __version__
 from gstkit.data.frames import count_frames, decode_images, frame_indices, read_image
 from gstkit.report.cases import Case, cases_by_task
 from gstkit.report.comparison import diagnose_runs
-from gstkit.report.diagnosis import VERDICT_SCENES, Diagnosis, supported_sign
+from gstkit.report.diagnosis import VERDICT_SCENES, Diagnosis
 from gstkit.report.factors import Factor, factor_effects
 from gstkit.report.habits import TaskHabits, task_habits
 from gstkit.report.maps import by_map, mark
@@ -24,18 +24,20 @@ from gstkit.run import GradedRun, Picture
 from gstkit.run.baselines import FARTHEST_GUESS_M
 from gstkit.run.prompts import jpeg
 from gstkit.run.results import token_totals
+from gstkit.scoring import Estimate
 from gstkit.scoring.strict import LETTERS
 from gstkit.world.axes import MAP_SPAN, wrap_deg
 
 # These keep the file to a few megabytes, whatever the size of the run.
-_MAPS = 6
-_MARKS = 12
+_MAPS = 8
+_SHEETS = {"Positions": ("point", 12), "Directions": ("angle", 4)}  # The kind, and the marks on one map.
 _DOTS = 500
 _UNREADABLE_SHOWN = 12
 _REPLY_CHARACTERS = 1200
 _PICTURE_SIDE = 480
 _STRIP_FRAMES = 6
 _STRIP_SIDE = 200
+_NOTABLE_POINTS = 10  # Among many factors, a smaller trend often clears its interval by luck.
 _MANY_UNREADABLE = 0.05  # The share of replies from which the score says much about their format.
 
 
@@ -54,15 +56,8 @@ def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
     """`other` is the same model's run on the other of Global and Local, and adds the diagnosis."""
     cases = cases_by_task(run)
     every = list(chain.from_iterable(cases.values()))
-    habits = [
-        task_habits(
-            task,
-            own,
-            run.scores.tasks[task.name],
-            [grade.answer for grade in run.grades if grade.task == task and grade.answer is not None],
-        )
-        for task, own in cases.items()
-    ]
+    habits = [task_habits(task, own, run.scores.tasks[task.name], run.grades) for task, own in cases.items()]
+    scenes = len({case.grade.scene for case in every})
     diagnosis = diagnose_runs(run, other) if other else None
     factors = factor_effects(cases)
     read = {task: [case for case in own if case.is_read] for task, own in cases.items()}
@@ -77,8 +72,8 @@ def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
         run=run,
         version=__version__,
         tokens=token_totals(list(filter(None, run.replies))),
-        scenes=len({case.grade.scene for case in every}),
-        findings=list(_findings(run, every, habits, factors, diagnosis)),
+        scenes=scenes,
+        findings=list(_findings(run.scores.average, scenes, habits, factors, diagnosis)),
         habits=habits,
         diagnosis=diagnosis,
         scatters=[_scatter(own) for task, own in read.items() if own and task.kind in ("angle", "distance")],
@@ -88,8 +83,8 @@ def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
             if own and task.kind == "choice"
         },
         maps={
-            title: [marks[:_MARKS] for marks in by_map(c for c in every if c.grade.task.kind == kind)[:_MAPS]]
-            for title, kind in (("Positions", "point"), ("Directions", "angle"))
+            title: [marks[:most] for marks in by_map(c for c in every if c.grade.task.kind == kind)[:_MAPS]]
+            for title, (kind, most) in _SHEETS.items()
         },
         unreadable=unreadable,
         unreadable_examples=_commonest(unreadable),
@@ -119,8 +114,8 @@ def _template() -> jinja2.Template:
 
 
 def _findings(
-    run: GradedRun,
-    cases: Sequence[Case],
+    average: Estimate,
+    scenes: int,
     habits: Sequence[TaskHabits],
     factors: Sequence[Factor],
     diagnosis: Diagnosis | None,
@@ -130,34 +125,29 @@ def _findings(
     def titles(found: list[TaskHabits]) -> str:
         return "every task" if len(found) == len(habits) > 1 else ", ".join(each.task.title for each in found)
 
-    def side_of(level: float, estimate: Any, task: object = None) -> int:
-        scenes = len({case.grade.scene for case in cases if task in (None, case.grade.task)})
-        interval = estimate.interval and (estimate.interval[0] - level, estimate.interval[1] - level)
-        return supported_sign(interval, scenes)
-
-    average, constant = run.scores.average, fmean(each.constant for each in habits)
-    relation = {1: "above", 0: "not clearly different from", -1: "below"}
-    if average.interval and len({case.grade.scene for case in cases}) >= VERDICT_SCENES:
-        chance = fmean(each.chance for each in habits)
+    if average.interval and scenes >= VERDICT_SCENES:
+        low, high = average.interval
+        chance, constant = fmean(each.chance for each in habits), fmean(each.constant for each in habits)
+        side = "above" if low > chance else "below" if high < chance else "not clearly different from"
+        beats = "beats" if low > constant else "does not clearly beat"
         yield (
             "scores",
-            f"The average is {relation[side_of(chance, average)]} chance ({chance:.1f}), and "
-            f"{relation[side_of(constant, average)]} the best constant answers ({constant:.1f}).",
+            f"The average is {side} chance ({chance:.1f}), and {beats} the best constants ({constant:.1f}).",
         )
-        if ahead := [each for each in habits if side_of(each.constant, each.estimate, each.task) > 0]:
-            yield "scores", f"It clearly beats the best constant on {titles(ahead)}."
     else:
-        yield "scores", f"With fewer than {VERDICT_SCENES} scenes, no difference from chance can be claimed."
+        yield "scores", "There are too few scenes to tell the average from chance."
+    if ahead := [each for each in habits if each.over_constant.sign > 0]:
+        yield "scores", f"It clearly beats the best constant on {titles(ahead)}."
     if diagnosis and diagnosis.verdict:
         yield "diagnosis", f"Diagnosis: {diagnosis.verdict}. {diagnosis.explanation}"
-    if swapped := [each for each in habits if each.mirror and each.mirror.swapped.sign > 0]:
+    if swapped := [each for each in habits if each.mirror and each.mirror.is_flipped]:
         yield "mirror", f"It would score more with left and right swapped on {titles(swapped)}."
     if stuck := [each for each in habits if each.favourite and each.favourite.is_habit]:
         yield "constant", f"One answer makes up half or more of its replies on {titles(stuck)}."
     if average.unreadable >= _MANY_UNREADABLE * average.n:
         yield "unreadable", f"No answer could be read in {average.unreadable / average.n:.0%} of the replies."
     for factor in factors:
-        if factor.trend.sign:
+        if factor.trend.sign and abs(factor.trend.points) >= _NOTABLE_POINTS:
             change = f"{abs(factor.trend.points):.0f} points {'more' if factor.trend.sign > 0 else 'less'}"
             yield "factors", f"It scores {change} where {factor.name} is highest than where it is lowest."
 

@@ -1,0 +1,110 @@
+import io
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import gst_bench
+from gstkit.data.frames import decode_images
+from gstkit.run import Picture, Protocol, prepare_prompts, prompts
+from gstkit.run.runner import sample_evenly
+from tests.releases import frame_number
+
+
+def one_prompt(dataset, task="Self_Localization_Global_Position", **protocol):
+    question = next(question for question in dataset.questions() if question.task == task)
+    [prompt] = prepare_prompts(dataset, [question], Protocol(**protocol))
+    return question, prompt
+
+
+def frames_of(prompt):
+    return [part for part in prompt.parts if isinstance(part, Picture) and part.frame is not None]
+
+
+def test_a_prompt_has_the_published_frames_and_order(imported):
+    question, prompt = one_prompt(imported)
+    layout = "".join("t" if isinstance(part, str) else "i" for part in prompt.parts)
+    assert layout == "t" + "i" * 64 + "titit"
+    assert [part for part in prompt.parts if isinstance(part, str)] == list(question.texts)
+    shown = [frame_number(frame.image()) for frame in frames_of(prompt)]
+    assert np.abs(np.array(shown) - [89 * step // 63 for step in range(64)]).max() <= 1
+    assert [frame.frame for frame in frames_of(prompt)] == [89 * step // 63 for step in range(64)]
+    assert prompt.parts[66].content == imported.locate(question.images[0]).read_bytes()
+    assert prompt.parts[66].data_url.startswith("data:image/png;base64,iVBOR")
+
+
+def test_frames_are_jpeg_at_quality_85(imported):
+    frame = Image.open(io.BytesIO(frames_of(one_prompt(imported)[1])[0].content))
+    # The standard table begins with 16, and quality 85 scales it by 30%.
+    assert (frame.format, frame.quantization[0][0], frame.size) == ("JPEG", 5, (64, 48))
+
+
+def test_options_set_the_number_and_size_of_frames_and_leave_the_maps_alone(imported):
+    _, prompt = one_prompt(imported, frames=3, frame_size=32)
+    assert [(frame.frame, frame.image().size) for frame in frames_of(prompt)] == [
+        (index, (32, 24)) for index in (0, 44, 89)
+    ]
+    assert prompt.parts[-2].image().size == (64, 48)
+
+
+def test_a_blind_prompt_loses_the_video_and_nothing_else(imported):
+    seeing, blind = (one_prompt(imported, blind=blind)[1] for blind in (False, True))
+    assert blind.parts == seeing.parts[:1] + seeing.parts[65:]
+
+
+def test_a_shuffle_reorders_the_same_frames_and_follows_the_seed(imported):
+    plain, first, again, other = (
+        [frame.content for frame in frames_of(one_prompt(imported, frames=16, **flags)[1])]
+        for flags in ({}, *({"shuffle_frames": True, "seed": seed} for seed in (0, 0, 1)))
+    )
+    assert sorted(first) == sorted(plain)
+    assert plain != first == again != other
+
+
+def test_each_video_is_decoded_once_and_its_questions_stand_together(imported, monkeypatch):
+    decoded = []
+    monkeypatch.setattr(prompts, "decode_images", lambda *a: decoded.append(a[0]) or decode_images(*a))
+    mixed = sorted(imported.questions(), key=lambda question: question.task)
+    videos = [frames_of(prompt)[0].source for prompt in prepare_prompts(imported, mixed, Protocol(frames=2))]
+    assert [len(list(run)) for _, run in groupby(videos)] == [12, 12, 12]
+    assert len(decoded) == len(set(decoded)) == 3
+
+
+def test_only_a_few_videos_are_decoded_ahead(imported, monkeypatch):
+    decoded = []
+    monkeypatch.setattr(prompts, "video_frames", lambda _, video, __: decoded.append(video) or [])
+    question = next(imported.questions())
+    stream = prepare_prompts(imported, [replace(question, video=f"{n}.mp4") for n in range(500)])
+    next(stream)
+    assert len(decoded) <= 17
+    assert len(list(stream)) == 499
+
+
+def test_passing_over_frames_changes_no_pixel_of_an_official_video(shared):
+    video = shared / "official-sample/complete/videos/scene_3/video4_obj_carpet_ctclvd_0.mp4"
+    indices = [0, 1, 2, 7, 7, 30, 101, 102, 250, 329]
+    with av.open(video) as container:
+        every = enumerate(container.decode(video=0))
+        expected = {index: frame.to_ndarray(format="rgb24") for index, frame in every if index in indices}
+    for index, image in zip(indices, decode_images(video, indices), strict=True):
+        assert np.array_equal(image, expected[index])
+
+
+def test_a_run_and_the_builder_give_a_model_the_same_layout(imported):
+    question, prompt = one_prompt(imported, frames=3)
+    ours, theirs = prompt.chat_messages(), gst_bench.messages(question.as_row(), imported.path, 3)
+    assert [part["type"] for part in ours[0]["content"]] == [part["type"] for part in theirs[0]["content"]]
+
+
+@pytest.mark.parametrize(("limit", "counts"), [(5, {1}), (12, {1}), (30, {2, 3})])
+def test_a_sample_is_even_across_tasks_and_lies_inside_any_larger_one(imported, limit, counts):
+    questions = list(imported.questions())
+    sample = sample_evenly(questions, limit)
+    assert len(sample) == limit
+    assert set(Counter(question.task for question in sample).values()) == counts
+    assert set(sample) < set(sample_evenly(questions[::-1], limit + 4))
+    assert len({question.scene for question in sample}) > 1
