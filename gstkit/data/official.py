@@ -110,11 +110,13 @@ def _question(record: Any) -> tuple[Question | None, list[str]]:
         uid=str(record["uid"]).strip(),
         task=task.name if task else "",
         scene=str(record["scene"]).strip(),
-        source="official",
+        # Our exports mark every record, so that a generated set cannot come back as the official one.
+        source="generated" if record.get("source") == "generated" else "official",
         texts=tuple(record["texts"]),
         video=video,
         images=tuple(images),
         answer=str(answer).strip(),
+        global_uid=str(record["global_uid"]) if _is_name(record.get("global_uid")) else None,
     )
     return question, causes
 

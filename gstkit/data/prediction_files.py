@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from gstkit.data import harness_logs
 from gstkit.data.text import json_values, read_text
 from gstkit.errors import InputError, name_some, quote
 
@@ -42,6 +43,8 @@ class _Object(dict[str, Any]):
 
 def read_records(path: Path, name: str) -> Iterator[Record]:
     """The format is told from the content, since uploads and exports often have the wrong suffix."""
+    if harness_logs.is_inspect_archive(path):  # Its pictures may run to gigabytes, and are not read.
+        return _logged(harness_logs.inspect_archive(path, name, MAX_BYTES))
     if (size := path.stat().st_size) > MAX_BYTES:
         raise InputError(f"{name} has {size / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB")
     with path.open("rb") as file:
@@ -79,6 +82,10 @@ def _uid(value: object, place: str) -> str:
     return str(value).strip()
 
 
+def _logged(samples: Iterable[harness_logs.Logged]) -> Iterator[Record]:
+    return (Record(_uid(s.uid, s.place), s.reply, s.place, s.fingerprint) for s in samples)
+
+
 def _json(text: str, name: str) -> Iterator[Record]:
     layouts: dict[tuple[str, ...], tuple[Any, Any, Any]] = {}
 
@@ -98,6 +105,12 @@ def _json(text: str, name: str) -> Iterator[Record]:
     values = json_values(text, name, _Object)
     head = list(islice(values, 2))
     lone = head[0][1] if len(head) == 1 and text.lstrip().startswith("{") else None
+    if head and harness_logs.is_lmms_sample(head[0][1]):
+        yield from _logged(harness_logs.lmms_sample(v, f"{name}, line {n}") for n, v in chain(head, values))
+        return
+    if lone and harness_logs.is_inspect_log(lone):
+        yield from _logged(harness_logs.inspect_samples(lone, lone.get("samples"), name))
+        return
     if lone is None or _pick(lone, UID_NAMES, name) is not None:
         for part in (head, values):
             yield from (record(value, f"{name}, line {line}") for line, value in part)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
+from gstkit.data.harness_logs import LOG_PATTERNS
 from gstkit.data.prediction_files import Record, read_records
 from gstkit.errors import InputError, name_some, quote
 from gstkit.scoring import KINDS
@@ -95,7 +96,7 @@ def _distinct(records: Iterable[Record], task: Task) -> list[tuple[str, str]]:
 
 
 def read_predictions(source: str | PathLike[str], name: str | None = None) -> Predictions:
-    """Read JSON Lines, JSON, CSV, TSV or Parquet, a run's folder, or an official results folder.
+    """Read JSON Lines, JSON, CSV, TSV or Parquet, a run's folder, official results, or a harness's log.
 
     `name` replaces the path in messages, for an upload.
     """
@@ -128,6 +129,12 @@ def _files_in(folder: Path) -> list[Path]:
                     f"{folder} holds the results of several models: {name_some(models)}. Name one"
                 )
             return files
+    logs = sorted(file for pattern in LOG_PATTERNS for file in folder.glob(pattern))
+    if len(logs) > 1:
+        raise InputError(f"{folder} holds several logs: {name_some([str(log) for log in logs])}. Name one")
+    if logs:
+        return logs
     raise InputError(
-        f"{folder} holds neither {PREDICTIONS_FILE} nor official results (<model>/results/<Task>.jsonl)"
+        f"{folder} holds neither {PREDICTIONS_FILE}, official results (<model>/results/<Task>.jsonl), "
+        "nor a log of Inspect or lmms-eval"
     )

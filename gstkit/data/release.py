@@ -80,6 +80,8 @@ def import_release(
         raise InputError(f"every record of {release.folder} is broken, so nothing was written:{problems}")
     paths = sorted({path for questions in release.configs.values() for q in questions for path in q.media})
     order = {name: place for place, name in enumerate(TASKS)}
+    sources = {q.source for questions in release.configs.values() for q in questions}
+    source = "official" if sources == {"official"} else "generated"
     with drafting(out) as draft:
         progress = tqdm(paths, desc="Copying", unit=" files", disable=None, leave=False)
         stored = {path: store_file(draft, _file(release.folder, path)) for path in progress}
@@ -90,5 +92,5 @@ def import_release(
             ]
             for name, questions in release.configs.items()
         }
-        finish(draft, configs, source="official", origin=origin, left_out=map(asdict, release.broken))
+        finish(draft, configs, source=source, origin=origin, left_out=map(asdict, release.broken))
     return open_dataset(out)

@@ -1,0 +1,115 @@
+"""The benchmark as an Inspect task: `inspect eval gstkit/gst_bench`."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from threading import Lock
+
+import anyio
+from inspect_ai import Task, task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText, GenerateConfig
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
+from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
+
+from gstkit.data import DatasetFolder, Question, open_dataset
+from gstkit.data.frames import PROTOCOL_FRAMES
+from gstkit.harness.marks import mark, scores_of
+from gstkit.run.backend import MAX_TOKENS
+from gstkit.run.prompts import Prompt, Protocol, by_video, prepare_prompts
+
+_KEPT_VIDEOS = 32  # Samples start in order, grouped by video, so few videos are in use at once.
+
+
+@task
+def gst_bench(
+    data: str = "gst-bench",
+    config: str | None = None,
+    frames: int = PROTOCOL_FRAMES,
+    frame_size: int | None = None,
+    strict: bool = False,
+) -> Task:
+    """The arguments are the flags of `gst-bench run` and `gst-bench score`."""
+    dataset = open_dataset(str(data))
+    config = dataset.config_name(config)
+    samples = [
+        Sample(
+            id=question.uid,
+            input="\n".join(question.texts),
+            target=question.answer or "",
+            metadata={"task": question.task, "scene": question.scene, "fingerprint": dataset.fingerprint},
+        )
+        for group in by_video(dataset.questions(config))
+        for question in group
+    ]
+    return Task(
+        dataset=MemoryDataset(samples, name=config, location=str(dataset.path)),
+        # In `setup`, so that a solver of the user's own is given the pictures too.
+        setup=gst_prompt(str(data), config, frames, frame_size),
+        solver=generate(),
+        scorer=gst_score(strict),
+        config=GenerateConfig(temperature=0, max_tokens=MAX_TOKENS),
+        metadata={
+            "source": dataset.manifest.source,
+            "fingerprint": dataset.fingerprint,
+            "notes": list(dataset.caveats),
+        },
+    )
+
+
+@solver
+def gst_prompt(data: str, config: str, frames: int, frame_size: int | None) -> Solver:
+    """Adds the pictures when a sample starts. All of them at once would take gigabytes."""
+    prompt_for = _prompter(open_dataset(data), config, Protocol(frames, frame_size))
+
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        prompt = await anyio.to_thread.run_sync(prompt_for, str(state.sample_id))
+        content: list[Content] = [
+            ContentText(text=part) if isinstance(part, str) else ContentImage(image=part.data_url)
+            for part in prompt.parts
+        ]
+        state.messages[-1] = ChatMessageUser(content=content)
+        return state
+
+    return solve
+
+
+def _prompter(dataset: DatasetFolder, config: str, protocol: Protocol) -> Callable[[str], Prompt]:
+    groups: list[list[Question]] = by_video(dataset.questions(config))
+    group_of = {question.uid: number for number, group in enumerate(groups) for question in group}
+    locks = [Lock() for _ in groups]
+
+    @lru_cache(_KEPT_VIDEOS)
+    def prepared(number: int) -> dict[str, Prompt]:
+        return {prompt.uid: prompt for prompt in prepare_prompts(dataset, groups[number], protocol)}
+
+    def prompt_for(uid: str) -> Prompt:
+        with locks[group_of[uid]]:
+            return prepared(group_of[uid])[uid]
+
+    return prompt_for
+
+
+@metric
+def gst_scores() -> Metric:
+    """From 0 to 100: the average and its interval over scenes, each competency and each task."""
+
+    def compute(samples: list[SampleScore]) -> dict[str, float]:
+        # The value, unlike the metadata, has been reduced over epochs.
+        scores = scores_of((each.score.metadata or {}) | {"points": each.score.value} for each in samples)
+        if scores is None:
+            return {}
+        interval = zip(("interval_low", "interval_high"), scores.average.interval or (), strict=False)
+        groups = {name: estimate.score for name, estimate in (scores.competencies | scores.tasks).items()}
+        return {"average": scores.average.score, **dict(interval), **groups}
+
+    return compute
+
+
+@scorer(metrics=[gst_scores()])
+def gst_score(strict: bool = False) -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        reply = state.output.completion
+        marked = mark(state.metadata["task"], state.metadata["scene"], target.text or None, reply, strict)
+        return Score(value=marked.pop("points"), answer=reply, metadata=marked)
+
+    return score

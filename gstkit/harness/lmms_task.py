@@ -1,0 +1,71 @@
+"""The functions behind the tasks that `gst-bench export --format lmms-eval` writes.
+
+They run in lmms-eval's environment, so they import none of our dependencies that it lacks.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from gstkit.data.harness_logs import LMMS_METRIC, lmms_reply
+from gstkit.errors import InputError
+from gstkit.harness.marks import mark, scores_of
+from gstkit.tasks import TASKS
+
+Doc = Mapping[str, Any]
+
+
+def messages(doc: Doc, lmms_eval_specific_kwargs: Mapping[str, str]) -> list[dict[str, Any]]:
+    folder = Path(lmms_eval_specific_kwargs["folder"])
+    content = [
+        {"type": "text", "text": part["value"]}
+        if part["kind"] == "text"
+        else {"type": "image", "url": str(folder / part["value"])}
+        for part in doc["parts"]
+    ]
+    return [{"role": "user", "content": content}]
+
+
+def text(doc: Doc, _: object = None) -> str:
+    """For the log."""
+    return "".join(part["value"] if part["kind"] == "text" else "<image>" for part in doc["parts"])
+
+
+def target(doc: Doc) -> str:
+    return doc["answer"] or ""
+
+
+def refuse_simple_model(*_: object) -> NoReturn:
+    raise InputError(
+        "these prompts interleave text and pictures, which lmms-eval's simple models cannot keep. "
+        "Use one of its chat models, such as openai, vllm or huggingface"
+    )
+
+
+def process_results(doc: Doc, results: Sequence[str]) -> dict[str, Any]:
+    marked = mark(doc["task"], doc["scene"], doc["answer"], lmms_reply(results), strict=False)
+    metrics = dict.fromkeys(
+        ["interval_low", "interval_high", TASKS[doc["task"]].competency, doc["task"]], marked
+    )
+    # A sample log keeps the metrics but not the doc, so this is how `gst-bench score` knows the question.
+    return metrics | {LMMS_METRIC: marked | {"uid": doc["uid"], "fingerprint": doc["fingerprint"]}}
+
+
+def average(marks: Sequence[Doc]) -> float:
+    """The plain mean of the tasks among these marks, which serves for a competency and for one task too."""
+    scores = scores_of(marks)
+    return scores.average.score if scores else math.nan
+
+
+def interval_low(marks: Sequence[Doc]) -> float:
+    return _interval(marks)[0]
+
+
+def interval_high(marks: Sequence[Doc]) -> float:
+    return _interval(marks)[1]
+
+
+def _interval(marks: Sequence[Doc]) -> tuple[float, float]:
+    scores = scores_of(marks)
+    return (scores and scores.average.interval) or (math.nan, math.nan)

@@ -1,0 +1,19 @@
+"""A grade as plain data. A harness keeps one for each question, and hands them back to be averaged."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gstkit.scoring import Grade, Scores, grade, summarise
+from gstkit.tasks import TASKS
+
+
+def mark(task: str, scene: str, answer: str | None, reply: str | None, strict: bool) -> dict[str, Any]:
+    graded = grade(task, answer, reply, strict=strict)
+    # Not `score`: lmms-eval would put an error bar on that, as if the average were a mean over questions.
+    return {"task": task, "scene": scene, "points": float(graded.score), "status": graded.status}
+
+
+def scores_of(marks: Iterable[Mapping[str, Any]]) -> Scores | None:
+    """None where no question has an answer, as in the public half of a secret set."""
+    grades = [Grade(TASKS[m["task"]], m["scene"], None, None, m["points"], m["status"]) for m in marks]
+    return summarise(grades) if any(each.status != "skipped" for each in grades) else None

@@ -1,0 +1,7 @@
+"""Exports for other tools, worked reasoning, and the scorer as a reward."""
+
+from gstkit.train.exports import export
+from gstkit.train.reasoning import worked_reasoning
+from gstkit.train.rewards import gst_reward
+
+__all__ = ["export", "gst_reward", "worked_reasoning"]
