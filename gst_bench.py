@@ -62,17 +62,26 @@ def build(
     scenes: int | None = None,
     train_scenes: int | None = None,
     workers: int | None = None,
+    ray: str | None = None,
 ) -> DatasetFolder:
     """Generate a dataset folder with all three configs, and `gst_metric/` beside it.
 
     With `secret`, `out` has no answers, and the folder returned is its private half. Workers are processes,
-    so a script must call this under `if __name__ == "__main__":`.
+    so a script must call this under `if __name__ == "__main__":`. `ray` is the address of a cluster to
+    run the scenes on. `out` may be an fsspec URL; the folder returned then fetches files as they are used.
     """
     from gstkit import generate
+    from gstkit.generate import cluster
 
     if secret and seed is not None:
         raise InputError("a secret set draws its own seed. Give either a seed or secret=True")
     settings = generate.Settings(preset, seed or 0, scenes, train_scenes, difficulty)
+    if ray or cluster.is_url(out):
+        if secret:
+            raise InputError(
+                "a secret set's seed must stay on this machine. Build it in a folder, without Ray"
+            )
+        return cluster.build(settings, out if isinstance(out, str) else Path(out), workers, ray)
     return (generate.build_secret if secret else generate.build)(settings, Path(out), workers)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,11 +28,23 @@ def build(settings: Settings, out: Path, workers: int | None = None) -> DatasetF
 def fill(draft: Path, settings: Settings, workers: int | None, answers: str = "included") -> None:
     jobs = list(settings.jobs())
     pending = [job for job in jobs if not (draft / result_file(job)).exists()]
-    finished = run_jobs(pending, draft, workers or usable_cores())
-    for _ in tqdm(
-        finished, "Scenes", len(jobs), initial=len(jobs) - len(pending), unit=" scene", smoothing=0
-    ):
+    with_progress(run_jobs(pending, draft, workers or usable_cores()), len(pending), len(jobs))
+    assemble(draft, settings, answers)
+
+
+def with_progress(finished: Iterator[Job], pending: int, total: int) -> None:
+    for _ in tqdm(finished, "Scenes", total, initial=total - pending, unit=" scene", smoothing=0):
         pass
+
+
+def assemble(
+    draft: Path,
+    settings: Settings,
+    answers: str = "included",
+    view: Callable[[DatasetFolder], DatasetFolder] = lambda dataset: dataset,
+) -> None:
+    """From the scenes' results to the rows, card and manifest. `view` finds media that lie elsewhere."""
+    jobs = list(settings.jobs())
 
     def result(job: Job) -> dict[str, Any]:
         return json.loads((draft / result_file(job)).read_bytes())
@@ -54,7 +66,7 @@ def fill(draft: Path, settings: Settings, workers: int | None, answers: str = "i
         "frames": dict(frames),
         "rejected": dict(sorted(rejected.items())),
         "shortfalls": _shortfalls(dataset, jobs),
-        "shortcuts": measure_shortcuts(dataset),
+        "shortcuts": measure_shortcuts(view(dataset)),
     }
     describe(draft, replace(dataset.manifest, origin=dataset.manifest.origin | summary))
 

@@ -5,7 +5,6 @@ command takes up the scenes that were finished.
 """
 
 import argparse
-from pathlib import Path
 
 from gstkit.cli.arguments import whole_number
 
@@ -13,10 +12,9 @@ from gstkit.cli.arguments import whole_number
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out",
-        type=Path,
-        default=Path("gst-bench"),
+        default="gst-bench",
         metavar="FOLDER",
-        help="where to write (default: %(default)s)",
+        help="a folder, or an fsspec URL such as s3://BUCKET/FOLDER (default: %(default)s)",
     )
     parser.add_argument(
         "--preset",
@@ -46,6 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers", type=whole_number(1, 1024), metavar="N", help="processes (default: one a core)"
     )
+    parser.add_argument(
+        "--ray",
+        metavar="ADDRESS",
+        help="run the scenes on a Ray cluster (HOST:PORT or auto), at most --workers at once",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -61,8 +64,11 @@ def run(args: argparse.Namespace) -> None:
         scenes=args.scenes,
         train_scenes=args.train_scenes,
         workers=args.workers,
+        ray=args.ray,
     )
-    print(build_summary(dataset))
+    summary = build_summary(dataset)
+    # The dataset at a URL has only a temporary path.
+    print(summary.replace(str(dataset.path), args.out, 1) if "://" in args.out else summary)
     if args.secret:
         print(
             f"\nShare {args.out}. Keep {dataset.path} to yourself: it has the answers and the only copy "
