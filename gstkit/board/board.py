@@ -15,11 +15,11 @@ from tqdm import tqdm
 
 from gstkit.board.archive import Archive
 from gstkit.board.entries import Entry, Model, Submission, entry_id, now
-from gstkit.board.halves import other_half
 from gstkit.board.notes import Attempt, Hiding, Verdict
 from gstkit.board.ranking import Ranking, Standing
 from gstkit.board.store import Marks, Store
 from gstkit.data import DatasetFolder, Predictions, open_dataset, read_predictions
+from gstkit.data.halves import other_half
 from gstkit.errors import InputError, name_some, quote
 from gstkit.report import Diagnosis, diagnose_local
 from gstkit.scoring import Grade, Scores, grade, grade_all, summarise

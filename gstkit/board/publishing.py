@@ -11,9 +11,9 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, co
 
 from gstkit.board import shipping
 from gstkit.board.archive import cause_of
-from gstkit.board.halves import other_half
 from gstkit.data import DatasetFolder
 from gstkit.data.card import CARD
+from gstkit.data.halves import other_half
 from gstkit.data.manifest import MANIFEST
 from gstkit.data.media import MEDIA
 from gstkit.data.writing import DATA, WORLDS

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from tqdm import tqdm
 
 from gstkit.board.board import Board
-from gstkit.board.halves import private_half_of
 from gstkit.board.notes import Verdict
 from gstkit.data import DatasetFolder, Question, open_dataset
+from gstkit.data.halves import private_half_of
 from gstkit.data.manifest import Manifest
 from gstkit.data.media import store_file
 from gstkit.data.writing import check_replaceable, describe, drafting, finish

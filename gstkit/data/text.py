@@ -23,6 +23,7 @@ _CONTAINERS = {
 }
 # Space, the byte-order marks of joined files, and the end-of-file mark of DOS.
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+_OPENING = re.compile(r"(?:\s*+(?://.*|```\w*)\n)++")
 _BEFORE_ITEM = re.compile(r"[\s,]*")
 
 
@@ -45,7 +46,18 @@ def read_text(path: Path, name: str) -> str:
         text = content.decode("cp1252", errors="replace")
     if "\0" in text[:4096]:
         raise InputError(f"{name} is not a text file")
-    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return _unwrapped(text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _unwrapped(text: str) -> str:
+    """Without opening `//` comments, or the fence of a block copied from a chat. Lines keep their numbers."""
+    opening = _OPENING.match(text)
+    if not opening:
+        return text
+    body = text[opening.end() :]
+    return "\n" * opening[0].count("\n") + (
+        body.rstrip().removesuffix("```") if "```" in opening[0] else body
+    )
 
 
 def json_values(

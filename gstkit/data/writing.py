@@ -144,10 +144,10 @@ def finish(
 ) -> DatasetFolder:
     """Write the rows, the card and the manifest into a draft, and drop the media that no row uses."""
     shutil.rmtree(draft / DATA, ignore_errors=True)
-    used: set[str] = set()
+    unused = {path.relative_to(draft).as_posix() for path in (draft / MEDIA).glob("*/*")}
     records = {}
     for name in CONFIGS:
-        record = _write_config(draft, name, configs.get(name, ()), used)
+        record = _write_config(draft, name, configs.get(name, ()), unused)
         if record.files and fingerprints_of:
             records[name] = ConfigRecord(
                 **vars(record) | {"fingerprint": fingerprints_of.configs[name].fingerprint}
@@ -156,9 +156,8 @@ def finish(
             records[name] = record
     if not records:
         raise InputError("there are no questions to write")
-    for path in list((draft / MEDIA).glob("*/*")):
-        if path.relative_to(draft).as_posix() not in used:
-            path.unlink()
+    for relative in unused:
+        (draft / relative).unlink()
     manifest = Manifest(
         source, combined_fingerprint(records), records, answers, dict(origin), [*map(dict, left_out)]
     )
@@ -171,7 +170,7 @@ def describe(folder: Path, manifest: Manifest) -> None:
     write_atomically(folder / MANIFEST, manifest.as_json())
 
 
-def _write_config(draft: Path, name: str, questions: Iterable[Question], used: set[str]) -> ConfigRecord:
+def _write_config(draft: Path, name: str, questions: Iterable[Question], unused: set[str]) -> ConfigRecord:
     split = CONFIGS[name].split
     files, digest, scenes = {}, Fingerprint(), set()
     tasks: Counter[str] = Counter()
@@ -181,7 +180,7 @@ def _write_config(draft: Path, name: str, questions: Iterable[Question], used: s
         for question in islice(remaining, _SHARD_ROWS):
             rows.append(question.as_row())
             digest.add(question)
-            used.update(question.media)
+            unused.difference_update(question.media)
             scenes.add(question.scene)
             tasks[question.task] += 1
         if not rows:

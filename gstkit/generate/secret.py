@@ -1,16 +1,15 @@
 """A set whose answers nobody can look up or make again: a private folder, and a public one without them."""
 
-import os
 import secrets
-import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from gstkit.data import DatasetFolder, Question, open_dataset
+from gstkit.data.halves import private_half_of
 from gstkit.data.manifest import MANIFEST
 from gstkit.data.writing import WORK, check_replaceable, drafting, finish
-from gstkit.files import replacing, write_atomically
+from gstkit.files import link_or_copy, write_atomically
 from gstkit.generate.assembly import fill
 from gstkit.generate.settings import Settings
 
@@ -19,13 +18,9 @@ SEED_BITS = 128
 _PUBLIC_ORIGIN = ("preset", "scenes", "train_scenes", "difficulty", "generator", "frames", "shortfalls")
 
 
-def private_half(out: Path) -> Path:
-    return out.with_name(f"{out.name}-private") if out.name else private_half(out.resolve())
-
-
 def build_secret(settings: Settings, out: Path, workers: int | None = None) -> DatasetFolder:
     """Write the public folder `out` and its private half, and return the private one. Ignores the seed."""
-    private = private_half(out)
+    private = private_half_of(out)
     check_replaceable(out)
     wanted = settings.as_dict() | {"seed": "secret"}
     if not _is_finished(private, wanted):
@@ -56,7 +51,7 @@ def _write_public(private: DatasetFolder, out: Path) -> None:
         def questions(config: str) -> Iterator[Question]:
             for question in private.questions(config):
                 for relative in question.media:
-                    _share(private.locate(relative), draft / relative)
+                    link_or_copy(private.locate(relative), draft / relative)
                 if manifest.configs[config].split == "train":
                     yield replace(question, truth=None)
                 else:
@@ -68,12 +63,3 @@ def _write_public(private: DatasetFolder, out: Path) -> None:
         finish(
             draft, configs, source="generated", origin=origin, answers="withheld", fingerprints_of=manifest
         )
-
-
-def _share(source: Path, path: Path) -> None:
-    if not path.exists():
-        with replacing(path) as scratch:
-            try:
-                os.link(source, scratch)
-            except OSError:  # The file system has no hard links.
-                shutil.copyfile(source, scratch)

@@ -46,6 +46,7 @@ SAVED = {
         lines(rows).replace("\n", "\r\n\r\n").encode("utf-8-sig")
     ),
     "redirected by PowerShell": lambda rows: lines(rows).encode("utf-16"),
+    "copied from a chat": lambda rows: f"// replies\n```jsonl\n{lines(rows)}```\n".encode(),
     "saved twice over": lambda rows: (lines(rows) * 2).encode(),
     "failed, then retried": lambda rows: lines([rows[1] | {"prediction": None}, *rows]).encode(),
     "official keys": lambda rows: lines(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gstkit.data import DatasetFolder, open_dataset
+from gstkit.data.folder import DatasetFolder, open_dataset
 from gstkit.data.manifest import MANIFEST
 
 _PRIVATE = "-private"
