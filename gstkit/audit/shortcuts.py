@@ -60,6 +60,8 @@ def measure_shortcuts(dataset: DatasetFolder) -> dict[str, Any] | None:
     ):
         return None
     train, test = (_by_task(dataset, config.name) for config in (TRAIN, BENCH))
+    if train.keys().isdisjoint(test):
+        return None
     grades: dict[str, list[Grade]] = {name: [] for name in SOLVERS}
     for task in (task for task in test if task in train):
         spell = KINDS[TASKS[task].kind].spell

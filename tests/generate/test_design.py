@@ -1,0 +1,88 @@
+"""The parts of the generator that need no rendering."""
+
+from collections import Counter
+from itertools import islice
+
+import pytest
+import shapely
+
+from gstkit.errors import InputError
+from gstkit.generate.buildings import Family, outline_key, wall_difference_m
+from gstkit.generate.jobs import BALANCED_RUN
+from gstkit.generate.questions import BUILDERS
+from gstkit.generate.settings import DIFFICULTIES, Job, Settings
+from gstkit.tasks import GLOBAL_TASKS
+from gstkit.world import Plan
+from gstkit.world.plan import Cell
+
+
+def plan_of(*rects):
+    return Plan("flat", 2.6, tuple(Cell("study", rect) for rect in rects), (), ())
+
+
+def test_every_task_has_a_builder():
+    assert set(BUILDERS) == {task.name for task in GLOBAL_TASKS}
+
+
+def test_the_full_preset_asks_for_the_official_counts():
+    jobs = [job for job in Settings("full").jobs() if job.split == "test"]
+    counts = [sum(len(job.numbers(task)) for job in jobs) for task in GLOBAL_TASKS]
+    assert (len(jobs), counts) == (50, [224, 230, 339, 208, 226, 229, 258, 223, 216, 220, 178, 211])
+
+
+def test_letters_are_even_over_scenes_that_are_built_apart():
+    jobs = (Job(Settings(), "test", number // 3) for number in range(2 * BALANCED_RUN))
+    letters = [int(4 * job.stratified("task", number, BALANCED_RUN)) for number, job in enumerate(jobs)]
+    assert Counter(letters) == dict.fromkeys(range(4), 18)
+    assert letters[:BALANCED_RUN] != letters[BALANCED_RUN:]
+
+
+def test_neighbouring_seeds_share_no_scene():
+    scenes = [job.scene for seed in range(3) for job in Settings("full", seed).jobs()]
+    assert len(set(scenes)) == len(scenes) == 240
+
+
+def test_a_moved_wall_counts_for_its_length_and_a_turn_for_nothing():
+    plan = plan_of((0, 0, 3, 4), (3, 0, 10, 4))
+    moved, turned = plan_of((0, 0, 4.5, 4), (4.5, 0, 10, 4)), plan_of((0, 0, 4, 7), (0, 7, 4, 10))
+    assert wall_difference_m(plan, moved) == pytest.approx(3)  # 4 m, less half a metre at each end.
+    assert wall_difference_m(plan, turned) == pytest.approx(0)
+    assert outline_key(plan) == outline_key(moved) == outline_key(turned)
+
+
+@pytest.mark.parametrize("difficulty", DIFFICULTIES)
+def test_no_outline_of_any_option_is_on_both_sides_of_the_split(difficulty):
+    halves = {"test": set(), "train": set()}
+    for seed in range(3):
+        for split, seen in halves.items():
+            job = Job(Settings(seed=seed, difficulty=difficulty), split, 0)
+            family = Family(job)
+            for three, margin_m in islice(family.distractors(job.stream("options"), Counter()), 2):
+                plans = [building.plan for building in (family.own, *three)]
+                areas = [plan.area_m2 for plan in plans]
+                assert len({plan.kind for plan in plans}) == 1
+                assert max(areas) < 1.15 * min(areas)
+                assert margin_m >= 2
+                assert (
+                    len({outline_key(plan) for plan in plans})
+                    == {"standard": 4, "hard": 2, "extreme": 1}[difficulty]
+                )
+                assert not any(shapely.equals(plans[0].walls, other.walls) for other in plans[1:])
+                seen.update(int(outline_key(plan), 16) % 2 for plan in plans)
+    assert halves == {"test": {0}, "train": {1}}
+
+
+def test_harder_sets_have_larger_buildings():
+    areas = [
+        sum(Family(Job(Settings(difficulty=name), "test", n)).own.plan.area_m2 for n in range(5))
+        for name in DIFFICULTIES
+    ]
+    assert areas[0] * 1.3 < areas[1] < areas[2] / 1.3
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"preset": "huge"}, {"seed": -1}, {"scenes": 0, "train_scenes": 0}, {"scenes": 10**9}]
+)
+def test_impossible_settings_are_refused(wrong):
+    with pytest.raises(InputError):
+        Settings(**wrong)
