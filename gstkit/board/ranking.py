@@ -57,7 +57,7 @@ class Ranking:
 
     def _totals(self, marks: Marks) -> Marks:
         size = self._shape[0] * self._shape[1]
-        return np.bincount(self._cells, marks[self._counted], size).reshape(self._shape)
+        return np.bincount(self._cells, marks[self._counted], size).astype(float).reshape(self._shape)
 
     def _admit(self, entries: Sequence[Entry]) -> None:
         if not entries:

@@ -7,7 +7,7 @@ from gst_space.site import Site
 from gst_space.submission import submit_tab
 
 # Gradio's themes fetch their fonts from elsewhere unless given the system's.
-_SANS = ["system-ui", "-apple-system", "Segoe UI", "Roboto", "Helvetica Neue", "Arial", "sans-serif"]
+_SANS = ["Inter", "Segoe UI", "Roboto", "Helvetica Neue", "Arial", "sans-serif"]
 THEME = gr.themes.Base(
     primary_hue="indigo",
     neutral_hue="slate",

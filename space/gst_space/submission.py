@@ -28,44 +28,44 @@ class Desk:
         try:
             return self._preview(file).as_dict()
         except InputError as error:
-            raise gr.Error(str(error), print_exception=False) from None
+            raise gr.Error(self._told(error), print_exception=False) from None
 
     def submit(
         self,
-        file: str | None,
-        name: str,
-        family: str,
-        size_b: float | None,
         request: gr.Request,
         token: gr.OAuthToken | None,
+        file: str | None,
+        name: str,
+        family: str = "other",
+        size_b: float | None = None,
     ) -> dict[str, Any]:
         """Score a prediction file and put it on the leaderboard."""
         try:
             return self._submit(file, Model(name, family, size_b), request, token).as_dict()
         except InputError as error:
-            raise gr.Error(str(error), print_exception=False) from None
+            raise gr.Error(self._told(error), print_exception=False) from None
 
     def show_preview(self, file: str | None) -> tuple[str, gr.Button]:
         # Problems go in the page, as text. Gradio's own error box would read them as HTML.
         try:
             preview = self._preview(file) if file else None
         except InputError as error:
-            return render("outcome", problem=str(error)), gr.Button(interactive=False)
+            return render("outcome", problem=self._told(error)), gr.Button(interactive=False)
         return render("outcome", preview=preview), gr.Button(interactive=preview is not None)
 
     def show_receipt(
         self,
-        file: str | None,
-        name: str,
-        family: str,
-        size_b: float | None,
         request: gr.Request,
         token: gr.OAuthToken | None,
+        file: str | None,
+        name: str,
+        family: str = "other",
+        size_b: float | None = None,
     ) -> str:
         try:
             return render("outcome", receipt=self._submit(file, Model(name, family, size_b), request, token))
         except InputError as error:
-            return render("outcome", problem=str(error))
+            return render("outcome", problem=self._told(error))
 
     def _preview(self, file: str | None) -> Preview:
         return self._site.board.preview(self._read(file))
@@ -79,6 +79,10 @@ class Desk:
         return site.board.submit(
             self._read(file), model, user=user, sender=sender, daily_limit=site.daily_limit
         )
+
+    def _told(self, error: InputError) -> str:
+        """Where the server keeps its dataset is no business of a visitor's."""
+        return str(error).replace(f" in {self._site.dataset.path}", "")
 
     def _read(self, file: str | None) -> Predictions:
         if self._site.why_closed:
@@ -114,7 +118,9 @@ def submit_tab(site: Site) -> None:
                 name = gr.Textbox("", label="Model name", max_length=LONGEST_NAME, max_lines=1)
                 with gr.Row():
                     family = gr.Dropdown(list(FAMILIES), value="other", label="Family", min_width=120)
-                    size = gr.Number(None, label="Size (billions)", placeholder="optional", min_width=120)
+                    size = gr.Number(
+                        lambda: None, label="Size (billions)", placeholder="optional", min_width=120
+                    )
                 if site.on_space:
                     gr.LoginButton()
                 confirm = gr.Button("Confirm and submit", variant="primary", interactive=False)

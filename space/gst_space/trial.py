@@ -71,7 +71,13 @@ def _answer(
             problem = str(error)
     attempts = {a.uid: a for a in board.store.notes(Attempt, visitor=visitor, config=config)}
     own = attempts.get(shown.question.uid) if shown else None
-    view = {"problem": problem, "answered": len(attempts), "own": own, "graded": None, "tally": None}
+    view: dict[str, Any] = {
+        "problem": problem,
+        "answered": len(attempts),
+        "own": own,
+        "graded": None,
+        "tally": None,
+    }
     if attempts and not board.hides_answers:  # Even a running total would give each question's score away.
         rivals = [s.entry for s in board.standings(config) if s.rank][:_RIVALS]
         view["tally"] = visitors.tally(board, list(attempts.values()), rivals)

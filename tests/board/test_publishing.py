@@ -1,0 +1,140 @@
+import json
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.version import Version
+
+from gstkit.board import publishing, shipping
+from tests.board.models import SECRET_CATEGORY, SECRET_SEED, make_dataset
+
+ROOT = Path(__file__).parents[2]
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def visibility(hub):
+    return {f"{kind}s/{name}": repo.private for (kind, name), repo in hub.repos.items()}
+
+
+def test_a_dry_run_names_every_repository_and_sends_nothing(dataset, hub, cli):
+    result = cli("publish", "operator", "--data", dataset.path, "--dry-run")
+    assert "datasets/operator/gst-bench " in result.out and "spaces/operator/gst_metric" in result.out
+    assert (result.status, hub.requests) == (0, [])
+
+
+def test_publishing_uploads_the_folder_as_it_is_with_the_metric_and_the_space(dataset, hub, cli, monkeypatch):
+    monkeypatch.setenv("GST_SPACE_TOKEN", "hf_for_the_space")
+    result = cli("publish", "operator", "--data", dataset.path)
+    assert result.status == 0 and "hf_for_the_space" not in result.out + result.err
+    assert visibility(hub) == {
+        "datasets/operator/gst-bench": False,
+        "datasets/operator/gst-bench-board": True,
+        "spaces/operator/gst_metric": False,
+        "spaces/operator/gst-bench": False,
+    }
+    assert hub.repos["dataset", "operator/gst-bench"].files == files_in(dataset.path)
+    assert hub.repos["space", "operator/gst-bench"].settings == {
+        "variables": {"GST_DATA": "operator/gst-bench", "GST_ARCHIVE": "operator/gst-bench-board"},
+        "secrets": {"HF_TOKEN": "hf_for_the_space"},
+    }
+
+
+def test_publishing_again_replaces_the_set_and_keeps_the_boards_archive(
+    dataset, hub, cli, tmp_path, monkeypatch
+):
+    cli("publish", "operator", "--data", dataset.path)
+    archive = hub.repos["dataset", "operator/gst-bench-board"]
+    archive.commit(archive.files | {"f/entries/e.json.gz": b"kept"})
+    smaller = make_dataset(tmp_path / "smaller", scenes=2, questions=24)
+    wanted = files_in(smaller.path)
+    (smaller.path / "my-notes.txt").write_text("not for the Hub")
+    monkeypatch.setattr(publishing, "_FILES_A_COMMIT", 4)
+    assert cli("publish", "operator", "--data", smaller.path).status == 0
+    repo = hub.repos["dataset", "operator/gst-bench"]
+    assert repo.files == wanted and archive.files["f/entries/e.json.gz"] == b"kept"
+    for files in filter(None, repo.commits.values()):
+        configs = json.loads(files["manifest.json"])["configs"].values()
+        assert all(shard in files for config in configs for shard in config["files"])
+    assert hub.repos["space", "operator/gst-bench"].settings["secrets"] == {}
+
+
+@pytest.mark.parametrize("half", ["gst-bench", "gst-bench-private"])
+def test_a_secret_sets_answers_go_only_to_a_private_repository(secret, hub, cli, half):
+    assert cli("publish", "operator", "--data", secret.path.with_name(half)).status == 0
+    private = hub.repos["dataset", "operator/gst-bench-private"]
+    assert private.private and private.files == files_in(secret.path)
+    assert hub.repos["dataset", "operator/gst-bench"].files == files_in(secret.path.with_name("gst-bench"))
+    assert (
+        hub.repos["space", "operator/gst-bench"].settings["variables"]["GST_DATA"]
+        == "operator/gst-bench-private"
+    )
+    public = b"".join(file for repo in hub.repos.values() if not repo.private for file in repo.files.values())
+    assert SECRET_CATEGORY.encode() not in public and str(SECRET_SEED).encode() not in public
+
+
+@pytest.mark.parametrize("taken", ["operator/gst-bench-private", "operator/gst-bench-board"])
+def test_a_public_repository_in_a_private_ones_place_stops_everything(secret, hub, cli, taken):
+    hub.add(taken)
+    result = cli("publish", "operator", "--data", secret.path)
+    assert result.status == 1 and f"{taken} is public" in result.err
+    assert not any(repo.files for repo in hub.repos.values())
+
+
+def test_a_folder_that_only_claims_to_withhold_its_answers_is_refused(secret, hub, cli, tmp_path):
+    manifest = shutil.copytree(secret.path, tmp_path / "copy") / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"secret"', '"withheld"'))
+    assert "has one" in cli("publish", "operator", "--data", manifest.parent).err
+    assert not hub.repos
+
+
+def test_private_makes_every_repository_private(dataset, hub, cli):
+    cli("publish", "operator", "--data", dataset.path, "--private")
+    assert list(visibility(hub).values()) == [True] * 4
+
+
+@pytest.mark.parametrize(("namespace", "advice"), [("user-a", "hf auth login"), ("a/b", "not a name")])
+def test_a_namespace_that_cannot_be_written_is_explained(dataset, hub, cli, namespace, advice):
+    result = cli("publish", namespace, "--data", dataset.path)
+    assert result.status == 1 and advice in result.err
+
+
+def test_the_published_metric_loads_with_the_wheel_beside_it_which_can_publish_in_turn(
+    dataset, hub, cli, tmp_path
+):
+    cli("publish", "operator", "--data", dataset.path)
+    files = hub.repos["space", "operator/gst_metric"].files
+    assert files["requirements.txt"].decode().strip().endswith(f"/gst_metric/resolve/main/{shipping.WHEEL}")
+    (wheel := tmp_path / shipping.WHEEL).write_bytes(files[shipping.WHEEL])
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--no-compile"]
+    subprocess.run([*install, "--target", tmp_path / "site", wheel], check=True, capture_output=True)
+    script = """
+import evaluate, gstkit
+from gstkit.board import shipping
+task = "Self_Localization_Global_Orientation"
+scores = evaluate.load("operator/gst_metric").compute(predictions=["10"], references=["12"], tasks=[task])
+print(gstkit.__file__, scores["average"], *sorted(shipping.space_files()), sep="\\n")
+"""
+    environment = hub.environment() | {"PYTHONPATH": str(tmp_path / "site")}
+    result = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    place, average, *names = result.stdout.splitlines()
+    assert Path(place).is_relative_to(tmp_path) and float(average) == 100
+    assert names == sorted(hub.repos["space", "operator/gst-bench"].files)
+
+
+def test_the_spaces_requirements_follow_from_the_projects():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert set((ROOT / "space/requirements.txt").read_text().split()) <= set(declared)
+    sdk = (ROOT / "space/README.md").read_text().split("sdk_version: ")[1].split()[0]
+    [least] = (line.partition(">=")[2] for line in declared if line.startswith("gradio"))
+    assert Version(sdk) >= Version(least)

@@ -1,0 +1,35 @@
+import socket
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
+
+import httpx
+from gradio_client import Client
+
+from gst_space import launch
+
+PATIENCE_S = 25
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def api_client(url, **options):
+    return closing(
+        Client(url, token=False, verbose=False, analytics_enabled=False, max_workers=60, **options)
+    )
+
+
+@contextmanager
+def serving(board):
+    blocks = launch(board, port=free_port())
+    try:
+        with httpx.Client(base_url=blocks.local_url, timeout=PATIENCE_S, trust_env=False) as http:
+
+            def tab(name, **form):
+                return http.post(f"gst/{name}", params=form).raise_for_status().text
+
+            yield SimpleNamespace(board=board, url=blocks.local_url, http=http, tab=tab)
+    finally:
+        blocks.close(verbose=False)

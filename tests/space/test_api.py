@@ -1,0 +1,82 @@
+import json
+
+import pytest
+from gradio_client import handle_file
+
+from gst_space.leaderboard import PAGE_ROWS
+from gstkit.board import open_board
+from gstkit.board.entries import MAX_UPLOAD_BYTES
+from tests.board.models import make_dataset, replies_of, write_replies
+from tests.space.serving import api_client, free_port, serving
+
+
+@pytest.fixture(scope="module")
+def space(tmp_path_factory):
+    with serving(open_board(make_dataset(tmp_path_factory.mktemp("api") / "gst-bench"))) as served:
+        yield served
+
+
+def test_fifty_submissions_at_once_are_neither_lost_nor_doubled(space, tmp_path):
+    data, before = space.board.dataset, set(space.board.entries())
+    files = [write_replies(tmp_path / f"{n}.jsonl", replies_of(data, 0.5, seed=n % 40)) for n in range(50)]
+    with api_client(space.url) as client:
+        jobs = [client.submit(handle_file(file), name=file.stem, api_name="/submit") for file in files]
+        receipts = [job.result() for job in jobs]
+    stored = set(open_board(data).entries()) - before
+    assert {receipt["id"] for receipt in receipts} == stored
+    assert sum(receipt["new"] for receipt in receipts) == len(stored) == 40
+    pages = [space.tab("leaderboard", page=page) for page in (0, 1)]
+    assert pages[0].count("data-entry=") == PAGE_ROWS
+    assert all("".join(pages).count(f'data-entry="{entry}"') == 1 for entry in stored)
+
+
+def test_the_submit_command_previews_and_submits_an_official_results_folder(space, cli, tmp_path):
+    results = tmp_path / "model" / "results"
+    results.mkdir(parents=True)
+    for config in space.board.configs:
+        for q in space.board.dataset.questions(config):
+            with (results / f"{q.task}.jsonl").open("a") as file:
+                print(json.dumps({"uid": q.uid, "pred": q.answer}), file=file)
+    flags = ("submit", tmp_path, "--name", "oracle", "--space", space.url)
+    assert "Average 100.00. Nothing was submitted" in cli(*flags, "--dry-run").out
+    receipt = json.loads(cli(*flags, "--config", "gst-bench-local", "--size", "7", "--json").out)
+    assert (receipt["config"], receipt["average"], receipt["size_b"]) == ("GST-Bench-Local", 100, 7)
+    assert "oracle is on the GST-Bench board" in cli(*flags).out
+
+
+def test_the_submit_command_passes_on_the_servers_problem_and_explains_no_server(space, cli, tmp_path):
+    flags = ("submit", write_replies(tmp_path / "p.jsonl", {"stranger": "1"}), "--name", "m", "--space")
+    refused = cli(*flags, space.url)
+    assert refused.status == 1 and "'stranger'" in refused.err
+    assert str(space.board.dataset.path) not in refused.err
+    assert "did not answer" in cli(*flags, f"http://127.0.0.1:{free_port()}").err
+
+
+def test_an_upload_past_the_limit_is_refused_by_the_command_and_by_the_server(space, cli, tmp_path):
+    with (tmp_path / "big.jsonl").open("wb+") as big:
+        big.truncate(MAX_UPLOAD_BYTES + 1)
+        assert "up to 64 MiB" in cli("submit", big.name, "--name", "m", "--space", space.url).err
+        assert space.http.post("gradio_api/upload", files={"files": big}).status_code == 413
+
+
+def test_a_video_is_served_in_ranges_so_that_it_can_be_sought(space):
+    video = next(space.board.dataset.questions()).video
+    response = space.http.get(f"gst/file/{video}", headers={"Range": "bytes=100-199"})
+    assert response.content == space.board.dataset.locate(video).read_bytes()[100:200]
+
+
+@pytest.mark.parametrize("tab", ["leaderboard", "browse", "trial"])
+@pytest.mark.parametrize("stale", ["gone", "-1", '"><script>'])
+def test_a_stale_or_mangled_form_still_gets_a_page(space, tab, stale):
+    fields = "config competency task scene search q go model sort page family size a b chart visitor answer"
+    html = space.tab(tab, **dict.fromkeys(fields.split(), stale))
+    assert 'name="config"' in html and "<script>" not in html
+
+
+def test_a_link_to_a_question_that_is_not_here_shows_no_other(space):
+    assert "No question matches" in space.tab("browse", link="", q="gone", config="GST-Bench")
+
+
+def test_a_port_in_use_is_explained(space, cli):
+    result = cli("space", "--data", space.board.dataset.path, "--port", space.http.base_url.port)
+    assert result.status == 1 and "--port" in result.err
