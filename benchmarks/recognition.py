@@ -197,7 +197,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--seed", type=int, default=HELD_OUT_SEED)
-    parser.add_argument("--variants", type=int, default=5, help="objects of each category")
+    parser.add_argument("--variants", type=int, default=3, help="objects of each category")
     parser.add_argument("--views", type=int, default=2, help="viewpoints of each object")
     parser.add_argument("--sheet", type=Path, help="save every view, labelled with SigLIP's answer")
     scope = parser.add_mutually_exclusive_group()
