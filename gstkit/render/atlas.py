@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageStat
+from PIL import Image
 
 from gstkit.render.textures import texture
 from gstkit.world.mesh import Material
@@ -39,9 +39,9 @@ def build_atlas(materials: Sequence[Material]) -> Atlas:
     finishes = np.zeros(len(materials), FINISH)
     blocks, used = [np.zeros(4, np.int32)], 4
     for finish, material in zip(finishes, materials, strict=True):
-        image = Image.fromarray(texture(material)).convert("RGBX")
-        spread = ImageStat.Stat(image)
-        if max(spread.stddev) < _FAINT and all(high - low < 8 * _FAINT for low, high in spread.extrema):
+        painted = texture(material)
+        image = Image.fromarray(painted).convert("RGBX")
+        if _is_faint(painted):
             image = image.reduce(image.size)
         finish["width"], finish["height"] = image.size
         finish["repeat_m"], finish["glow"], finish["gloss"] = material.repeat_m, material.glow, material.gloss
@@ -58,3 +58,8 @@ def build_atlas(materials: Sequence[Material]) -> Atlas:
             used += block.size
         finish["mean"] = (blocks[-1].view(np.uint8)[:3] / 255) ** 2.2
     return Atlas(np.concatenate(blocks), finishes)
+
+
+def _is_faint(pixels: NDArray[np.uint8]) -> bool:
+    channels = np.ascontiguousarray(pixels.reshape(-1, 3).T)
+    return np.ptp(channels, axis=1).max() < 8 * _FAINT and channels.std(axis=1).max() < _FAINT

@@ -21,7 +21,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A piece of a kernel, which only compiled code calls."""
-    options = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
     return numba.njit(**options)(function)
 
 

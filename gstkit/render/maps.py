@@ -18,6 +18,7 @@ from gstkit.render.renderer import paint
 from gstkit.render.scene import ANY_ROOM, PORTAL, pack, placed_parts
 from gstkit.world.axes import MapTransform, Pose
 from gstkit.world.floor import in_the_way, whole_floor
+from gstkit.world.mesh import Material
 from gstkit.world.model import CEILING_ID, TRIM_ID, World
 
 Level = Literal["easy", "medium", "hard"]
@@ -77,6 +78,11 @@ def _from_above(world: World, transform: MapTransform) -> NDArray[np.uint8]:
     door_frames = (TRIM_ID, None)  # Their heads would shut the doorways.
     shown = [entry for entry in placed_parts(world) if entry[0] not in hidden and entry[:2] != door_frames]
     scene, materials = pack(shown)
+    # Painting textures is most of the work, and those on upright faces do not show from here.
+    upward = set(scene.parts["material"][scene.face_part[scene.normals[scene.faces, 2].max(axis=1) > 0.05]])
+    materials = [
+        finish if index in upward else Material(finish.colour) for index, finish in enumerate(materials)
+    ]
     centre = np.array([transform.centre_x, transform.centre_y])
     lens = np.zeros((4, 3))
     lens[:2, :2] = (transform.to_pixels(centre + np.eye(2)) - transform.to_pixels(centre)).T * _ALTITUDE_M
