@@ -67,7 +67,12 @@ class _Key:
 class Board:
     def __init__(self, dataset: DatasetFolder, store: Store, archive: Archive | None = None) -> None:
         self.dataset, self.store, self.archive = dataset, store, archive
-        self.configs = [name for name, record in dataset.manifest.configs.items() if record.split == "test"]
+        fewest = 2 if self.hides_answers else 1  # A task of one question would show that question's score.
+        self.configs = [
+            name
+            for name, record in dataset.manifest.configs.items()
+            if record.split == "test" and min(record.tasks.values()) >= fewest
+        ]
         self._lock = threading.RLock()
         self._serial = 0
         self._entries: dict[str, Entry] = {}
@@ -177,7 +182,8 @@ class Board:
         partners = {owner(entry): entry for entry in sorted(on_local, key=attrgetter("submission.at"))}
         return [(entry, partners[owner(entry)]) for entry in on_global if owner(entry) in partners]
 
-    def diagnose(self, on_global: Entry, on_local: Entry) -> Diagnosis:
+    def diagnose(self, on_global: Entry, on_local: Entry) -> Diagnosis | None:
+        """None where the set has too few Local questions."""
         return self._diagnosed(on_global.id, on_local.id)
 
     def grade(self, config: str, uid: str, reply: str | None) -> Grade:
@@ -225,13 +231,18 @@ class Board:
     def _compare(self, config: str, first: str, second: str) -> Scores:
         return summarise(self._marked(config, self.store.marks(first) - self.store.marks(second)))
 
-    def _diagnose(self, on_global: str, on_local: str) -> Diagnosis:
+    def _diagnose(self, on_global: str, on_local: str) -> Diagnosis | None:
         def grades(entry: str, config: str) -> list[Grade]:
             key = self._key(config)
             marked = self._marked(config, self.store.marks(entry))
             return [marked[place] for place in key.rows]
 
-        return diagnose_local(grades(on_global, BENCH.name), grades(on_local, LOCAL.name), self.dataset)
+        try:
+            found = diagnose_local(grades(on_global, BENCH.name), grades(on_local, LOCAL.name), self.dataset)
+        except InputError:
+            return None
+        # Its Global column covers only a part of a task, which may be a single question.
+        return None if self.hides_answers and any(row.global_.n < 2 for row in found.rows) else found
 
     def _marked(self, config: str, marks: Marks) -> list[Grade]:
         """Grades with these scores, which spares reading the replies again."""
@@ -250,7 +261,10 @@ class Board:
         predictions = source if isinstance(source, Predictions) else read_predictions(source)
         config = self.dataset.config_name(config) if config else self.dataset.config_for(predictions)
         if config not in self.configs:
-            raise InputError(f"{config} is for training and has no board. Submit a test config's predictions")
+            raise InputError(
+                f"{config} has no board: it is for training, or has too few questions to keep each one's "
+                "score hidden. Submit another config's predictions"
+            )
         uids = self.dataset.columns(["uid"], config)["uid"]
         matched = zip(uids, self.dataset.replies(predictions, config), strict=True)
         replies = {uid: reply for uid, reply in matched if reply is not None}

@@ -12,12 +12,13 @@ from gstkit.board.notes import Verdict
 from gstkit.data import DatasetFolder, Question, open_dataset
 from gstkit.data.halves import private_half_of
 from gstkit.data.manifest import Manifest
-from gstkit.data.media import store_file
 from gstkit.data.writing import check_replaceable, describe, drafting, finish
 from gstkit.errors import InputError, name_some
+from gstkit.files import link_or_copy
 from gstkit.tasks import LOCAL_IMAGE, LOCAL_VIDEO, OBJECT, Task
 
 _WITH_A_TARGET = (OBJECT, LOCAL_VIDEO, LOCAL_IMAGE)
+_OF_THE_WHOLE_SET = ("shortcuts", "shortfalls")  # Figures that a subset's card must not repeat.
 
 
 def checks_for(task: Task) -> dict[str, str]:
@@ -69,13 +70,14 @@ def write_verified(dataset: DatasetFolder, verdicts: Sequence[Verdict], out: Pat
         "reviewed": len(passed) + len(rejected),
         "rejected": len(rejected),
     }
-    manifest = replace(dataset.manifest, verified=record)
+    origin = {key: value for key, value in dataset.manifest.origin.items() if key not in _OF_THE_WHOLE_SET}
+    manifest = replace(dataset.manifest, origin=origin, verified=record)
     if manifest.answers == "included":
         return _write(dataset, configs, manifest, out)
     check_replaceable(out)
     private = _write(dataset, configs, manifest, private_half_of(out))
     blanked = {
-        name: [replace(q, answer=None, truth=None, factors=None) for q in questions]
+        name: [replace(q, answer=None, truth=None, factors=None, global_uid=None) for q in questions]
         for name, questions in configs.items()
     }
     # The origin holds the seed.
@@ -89,8 +91,10 @@ def _write(
     media = sorted({path for question in questions for path in question.media})
     worlds = {PurePosixPath(q.truth["world"]).parent for q in questions if q.truth and "world" in q.truth}
     with drafting(out) as draft:
+        if like.answers == "secret":
+            draft.chmod(0o700)
         for path in tqdm(media, desc="Copying", unit=" files", disable=None, leave=False):
-            store_file(draft, source.locate(path))
+            link_or_copy(source.locate(path).resolve(), draft / path)
         for world in worlds:
             shutil.copytree(source.path / world, draft / world, dirs_exist_ok=True)
         written = finish(

@@ -15,7 +15,6 @@ from gstkit.tasks import TASKS, Task
 # A text that ends in a lone "B." is naming the picture after it.
 _OPTION_LABEL = re.compile(r"(?:^|\n)\s*([A-Z])[.):]\s*\Z")
 _OPTION_LINE = re.compile(r"^\s*([A-Z])[.)] ", re.MULTILINE)
-_LONGEST_CAPTION = 110  # A longer text stands as a paragraph of its own.
 _FRAMES_A_SECOND = 10
 
 
@@ -75,7 +74,7 @@ def _parts(question: Question) -> list[Part]:
             continue
         label = _OPTION_LABEL.search(text) if kind == "image" else None
         text = (text[: label.start()] if label else text).strip()
-        if text and (label or len(text) > _LONGEST_CAPTION):
+        if text and label:
             parts.append(Part("text", text))
             text = ""
         parts.append(Part(kind, text, media_url(value), label[1] if label else ""))

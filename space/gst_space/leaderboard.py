@@ -14,7 +14,6 @@ from gstkit.board import FAMILIES, Standing
 from gstkit.board.notes import Attempt
 from gstkit.board.published import PUBLISHED
 from gstkit.board.visitors import HumanBaseline, human_baseline
-from gstkit.errors import InputError
 from gstkit.tasks import TASKS
 
 PAGE_ROWS = 25
@@ -111,10 +110,7 @@ def _diagnosis(site: Site, form: QueryParams) -> dict[str, object]:
     chosen = next(
         (pair for pair in pairs if pair[0].id == form.get("diagnosed")), pairs[0] if pairs else None
     )
-    try:
-        diagnosis = chosen and site.board.diagnose(*chosen)
-    except InputError:  # The folder lacks a Global task or one of its Local counterparts.
-        diagnosis = None
+    diagnosis = chosen and site.board.diagnose(*chosen)
     return {
         "diagnosable": [pair[0] for pair in pairs],
         "diagnosed": chosen and chosen[0],

@@ -20,7 +20,7 @@ from gstkit.errors import InputError
 _MEDIA = re.compile(r"media/[0-9a-f]{2}/[0-9a-f]+\.\w+")
 _WORLD_MAP = re.compile(r"worlds/[^/]+/map\.png")
 _INERT = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
-_KEEP = {"Cache-Control": "max-age=31536000, immutable"}  # Media are named for their content.
+_KEEP = {"Cache-Control": "private, max-age=31536000, immutable"}  # Media are named for their content.
 
 
 def routes(site: Site) -> list[Route]:

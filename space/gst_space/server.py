@@ -1,5 +1,6 @@
 """Start the Space: on this machine, or on Hugging Face."""
 
+import gc
 import os
 import signal
 import sys
@@ -35,6 +36,8 @@ def launch(
     site = Site(board, daily_limit, on_space=os.environ.get("SYSTEM") == "spaces")
     site.warm()
     blocks = page(site)
+    # Otherwise a request now and then waits while every question and entry is checked for garbage.
+    gc.freeze()
     try:
         blocks.launch(
             server_name=host,

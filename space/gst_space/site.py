@@ -18,7 +18,7 @@ class Site:
     def why_closed(self) -> str | None:
         """Why nothing can be submitted here, if nothing can."""
         if not self.board.configs:
-            return "This folder has only training questions, so it has no leaderboard."
+            return "This folder has too few test questions for a leaderboard."
         if self.dataset.manifest.answers == "withheld":
             return "This is the public half of a secret set. Only the holder of its private half can score."
         if self.on_space and not self.board.archive:
@@ -26,10 +26,13 @@ class Site:
         return None
 
     def warm(self) -> None:
-        """So that the first visitor waits no longer than the second."""
+        """Work out what the leaderboard first shows, so that no visitor waits for it."""
         for config in self.board.configs:
             self.shelf(config)
-            self.board.standings(config)
+            if len(top := self.board.standings(config)[:2]) == 2:
+                self.board.compare(top[0].entry, top[1].entry)
+        for pair in self.board.local_pairs()[:1]:
+            self.board.diagnose(*pair)
 
 
 def one_of(value: str | None, choices: Iterable[str], default: str = "") -> str:

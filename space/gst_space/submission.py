@@ -76,9 +76,11 @@ class Desk:
         site = self._site
         user = _account(token) if site.on_space else ""
         sender = user or request.client.host
-        return site.board.submit(
+        receipt = site.board.submit(
             self._read(file), model, user=user, sender=sender, daily_limit=site.daily_limit
         )
+        site.warm()
+        return receipt
 
     def _told(self, error: InputError) -> str:
         """Where the server keeps its dataset is no business of a visitor's."""
@@ -89,6 +91,8 @@ class Desk:
             raise InputError(self._site.why_closed)
         if not file:
             raise InputError("choose a prediction file first")
+        if Path(file).stat().st_size > MAX_UPLOAD_BYTES:  # Gradio holds only uploads to this, not links.
+            raise InputError(f"the file is larger than the limit of {MAX_UPLOAD_BYTES // 2**20} MiB")
         return read_predictions(file, Path(file).name)
 
 

@@ -30,10 +30,11 @@ def trial(site: Site, form: QueryParams, user: str) -> str:
     shelf = site.shelf(config)
     task = one_of(form.get("task"), [task.name for task in shelf.tasks])
     row = shelf.row_of.get(form.get("q", ""))
-    if form.get("go") == "next" or (row is not None and task not in ("", shelf.question(row).task)):
+    reviewing = form.get("mode") == "review"
+    spoilt = "revealed" in form and not reviewing  # Review mode has just shown this question's answer.
+    if spoilt or form.get("go") == "next" or (row is not None and task not in ("", shelf.question(row).task)):
         row = None
     shown = None if row is None else exhibit(site.dataset, shelf.question(row))
-    reviewing = form.get("mode") == "review"
     done, view = _review(site, form, config, shown, user) if reviewing else _answer(site, form, config, shown)
     if shown is None or (reviewing and shown.question.uid in done):
         row = _unseen(shelf, task, done)

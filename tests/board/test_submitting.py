@@ -14,7 +14,7 @@ from gstkit.board.sheets import standings_csv, template_csv
 from gstkit.data import Predictions
 from gstkit.errors import InputError
 from gstkit.scoring import KINDS
-from tests.board.models import model_of, replies_of, write_replies, wrong
+from tests.board.models import make_dataset, model_of, replies_of, write_replies, wrong
 
 
 def names(board, config=None):
@@ -208,3 +208,9 @@ def test_published_scores_are_those_of_the_paper():
     assert main["Gemini-3-Pro"].average == 42.68
     assert local["GPT-5"].tasks["semantic_target_direction_seen_image"] == 65.61
     assert local["GPT-5"].tasks["semantic_target_distance_seen"] == 26.01
+
+
+def test_a_secret_set_with_one_question_in_a_task_has_no_board(tmp_path):
+    tiny = make_dataset(tmp_path / "tiny", scenes=1, questions=12, secret=True)
+    with pytest.raises(InputError, match="too few questions"):
+        open_board(tiny).submit(model_of(tiny, 1), Model("m"))

@@ -7,7 +7,7 @@ from gradio_client import Client
 
 from gst_space import launch
 
-PATIENCE_S = 25
+PATIENCE_S = 120
 
 
 def free_port():

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 
     model = Model(args.name, args.family, args.size)
     if args.space:
-        from gstkit.board.client import send
+        from gstkit.cli.space_client import send
 
         result = send(
             args.space, args.predictions, None if args.dry_run else model, args.config, args.sign_in

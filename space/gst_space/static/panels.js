@@ -33,12 +33,15 @@
     const video = form.querySelector("video");
     const focused = form.contains(document.activeElement) ? document.activeElement : null;
     const scrolled = Array.from(form.querySelectorAll(".scroller"), (box) => box.scrollLeft);
+    const question = form.elements.q?.value;
     form.swapping = true; // Removing a field that was being typed in fires its change event.
     form.innerHTML = html;
     form.swapping = false;
     const next = form.querySelector("video");
     if (video && next?.src === video.src) next.replaceWith(video);
     form.querySelectorAll(".scroller").forEach((box, n) => (box.scrollLeft = scrolled[n] ?? 0));
+    const heading = question && question !== form.elements.q?.value ? form.querySelector(".asked") : null;
+    if (heading?.getBoundingClientRect().top < 0) heading.scrollIntoView();
     const twins = Array.from(form.elements).filter((field) => field.name === focused?.name && field.type !== "hidden");
     (twins.find((field) => field.value === focused.value) ?? (twins.length === 1 ? twins[0] : null))?.focus({
       preventScroll: true,
@@ -88,10 +91,12 @@
     const send = (submitter) => refresh(form, new URLSearchParams(new FormData(form, submitter)));
     form.addEventListener("submit", (event) => {
       event.preventDefault();
+      if (event.submitter?.name === "sort") form.elements.on_page?.remove();
       send(event.submitter);
     });
     form.addEventListener("change", (event) => {
       if (form.swapping || event.target.closest("[data-quiet]")) return;
+      if (event.target.closest(".toolbar")) form.elements.on_page?.remove();
       const choice = event.target.closest("[data-chooses]");
       if (choice) form.elements[choice.dataset.chooses].value = form.elements.config.value;
       send();
