@@ -46,7 +46,7 @@ class TransformersBackend(Backend):
         with _loading(self._source):
             config = _file(self._source, "config.json") or _file(self._source, _ADAPTER_CONFIG)
             if config is None:
-                raise OSError("it has no config.json")
+                raise OSError("it has no config.json, or the Hub cannot be reached")
         return config.parent.name
 
     @property

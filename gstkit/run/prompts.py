@@ -106,24 +106,29 @@ def by_video(questions: Iterable[Question]) -> list[list[Question]]:
 
 
 def prepare_prompts(
-    dataset: DatasetFolder, questions: Iterable[Question], protocol: Protocol | None = None
+    dataset: DatasetFolder, questions: Iterable[Question], protocol: Protocol | None = None, ahead: int = 0
 ) -> Generator[Prompt, None, None]:
-    """A prompt for each question, grouped by video. A few videos are decoded ahead, in threads."""
+    """A prompt for each question, grouped by video.
+
+    Threads decode a few videos in advance, and more if these have fewer than `ahead` questions.
+    """
     protocol = protocol or Protocol()
     decoders = min(os.cpu_count() or 1, _MOST_DECODERS)
-    ahead: deque[tuple[list[Question], Future[list[Picture]]]] = deque()
+    queue: deque[tuple[list[Question], Future[list[Picture]]]] = deque()
 
     def oldest() -> Iterator[Prompt]:
-        group, frames = ahead.popleft()
+        group, frames = queue.popleft()
         return (_prompt(dataset, question, frames.result()) for question in group)
 
     pool = ThreadPoolExecutor(decoders, "decode")
     try:
         for group in by_video(questions):
-            ahead.append((group, pool.submit(video_frames, dataset, group[0].video, protocol)))
-            if len(ahead) > 2 * decoders:
+            queue.append((group, pool.submit(video_frames, dataset, group[0].video, protocol)))
+            while (
+                len(queue) > 2 * decoders and sum(len(each) for each, _ in queue) - len(queue[0][0]) >= ahead
+            ):
                 yield from oldest()
-        while ahead:
+        while queue:
             yield from oldest()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -112,7 +112,8 @@ def carry_out(plan: Plan, retries: int = RETRIES) -> None:
         if backend.needs_media:  # A missing file should stop the run before anything is paid for.
             for path in {path for q in pending for path in (q.images if plan.protocol.blind else q.media)}:
                 plan.dataset.locate(path)
-            prompts = prepare_prompts(plan.dataset, pending, plan.protocol)
+            # Replies come in waves, so a whole wave of prompts must stand ready.
+            prompts = prepare_prompts(plan.dataset, pending, plan.protocol, ahead=2 * backend.concurrency)
         else:
             prompts = (text_prompt(question) for question in pending)
         backend.start()
