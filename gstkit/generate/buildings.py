@@ -20,8 +20,6 @@ from gstkit.world import KINDS, Plan, World, area_range, furnish, make_plan, mir
 
 AREA_SPREAD = 0.05  # Options are within this share of one area.
 SAME_WALL_M = 0.5  # Walls nearer than this count as the same wall.
-# A scene that will stand beside its own edits is edited too, or it would be the only untouched plan.
-SETTLING_MOVES = 2
 _TRIES = 200
 
 
@@ -99,10 +97,10 @@ class Family:
         rng, difficulty = self._rng, self._job.difficulty
         while True:
             area_m2 = np.clip(self._area_m2 * (1 + AREA_SPREAD * rng.uniform(-1, 1)), *area_range(self._kind))
-            plan: Plan | None = make_plan(rng, self._kind, float(area_m2))
-            for _ in range(SETTLING_MOVES * (difficulty.distractors == "one wall")):
-                plan = plan and move_one_wall(plan, rng)
-            if plan is None or split_of(plan) != self._job.split:
+            plan = make_plan(rng, self._kind, float(area_m2))
+            if split_of(plan) != self._job.split:
+                continue
+            if difficulty.distractors == "one wall" and move_one_wall(plan, rng) is None:
                 continue
             if wall_difference_m(plan, mirror_plan(plan)) >= difficulty.wall_margin_m:
                 return Building(plan, int(rng.integers(2**63)))
