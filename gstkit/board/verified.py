@@ -60,8 +60,13 @@ def write_verified(dataset: DatasetFolder, verdicts: Sequence[Verdict], out: Pat
         raise InputError(f"{dataset.path} is the public half of a secret set. Use the private half")
     if out.resolve() == dataset.path.resolve():
         raise InputError(f"the subset would replace {dataset.path} itself. Choose another with --out")
+    kept = {uid for _, uid in passed}
     configs = {
-        name: [q for q in dataset.questions(name) if (name, q.uid) in passed]
+        name: [
+            q if q.global_uid in kept else replace(q, global_uid=None)
+            for q in dataset.questions(name)
+            if (name, q.uid) in passed
+        ]
         for name in {config for config, _ in passed}
     }
     record = {

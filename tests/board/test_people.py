@@ -3,6 +3,7 @@ import pytest
 from gstkit.board import Model, open_board
 from gstkit.board.entries import now
 from gstkit.board.notes import Attempt, Verdict
+from gstkit.board.verified import write_verified
 from gstkit.board.visitors import attempt, human_baseline, tally
 from gstkit.data import Predictions, open_dataset
 from gstkit.errors import InputError
@@ -65,6 +66,12 @@ def test_the_verified_subset_keeps_what_somebody_passed_and_nobody_failed(board,
     assert open_dataset(tmp_path / "verified").columns(["uid"])["uid"] == ["q0", "q1", "q2"]
     assert "no verdict by 'c'" in cli("verify", "--reviewer", "c", *flags).err
     assert "itself" in cli("verify", *flags, "--out", dataset.path).err
+
+
+def test_a_local_question_keeps_its_link_only_if_its_global_one_is_kept(dataset, tmp_path):
+    asked = [(BENCH, "q3"), ("GST-Bench-Local", "l3-0"), ("GST-Bench-Local", "l4-0")]
+    subset = write_verified(dataset, [Verdict(*q, "a", True, True, now()) for q in asked], tmp_path / "v")
+    assert [q.global_uid for q in subset.questions("GST-Bench-Local")] == ["q3", None]
 
 
 def test_a_secret_sets_subset_is_two_halves_again(secret, cli, tmp_path):

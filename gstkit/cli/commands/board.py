@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from gstkit.board.visitors import human_baseline
     from gstkit.cli.tables import interval_text, table
+    from gstkit.report.diagnosis import VERDICT_SCENES
 
     board = board_of(args)
     config, done = args.config, []
@@ -51,6 +52,9 @@ def run(args: argparse.Namespace) -> None:
         [e.model.name, rank, f"{e.scores.average.score:.2f}", interval_text(e.scores.average), e.id]
         for e, rank in listed
     ]
+    if board.dataset.manifest.configs[config].scenes < VERDICT_SCENES:
+        done.append(f"With fewer than {VERDICT_SCENES} scenes no difference is significant, and all tie.")
+    done += board.dataset.caveats + (standings[0].entry.scores.notes if standings else ())
     if humans:
         average = humans.scores.average
         done.append(
@@ -58,4 +62,4 @@ def run(args: argparse.Namespace) -> None:
             f"Tasks: {len(humans.scores.tasks)}."
         )
     body = table(["Model", "Rank", "Average", "95% interval", "Entry"], rows) if rows else "No entries yet."
-    print(f"{config} (fingerprint {board.dataset.fingerprint})", body, *done, sep="\n\n")
+    print(f"{config} (fingerprint {board.dataset.fingerprint})", body, "\n".join(done), sep="\n\n")
