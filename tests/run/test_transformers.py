@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 
 import pytest
+from huggingface_hub import hf_hub_download
+from PIL import Image
 
 from gstkit.errors import InputError
 from gstkit.run import Picture, Prompt, RequestFailed
@@ -22,8 +24,6 @@ SERVED = "HuggingFaceTB/SmolVLM-256M-Instruct"  # Its processor loads without to
 
 
 def colour_prompt(colour, pictures=1):
-    from PIL import Image
-
     picture = Picture(jpeg(Image.new("RGB", (64, 64), colour)), "image/jpeg", colour)
     return Prompt("u", GLOBAL_TASKS[0], (*[picture] * pictures, "What colour is this? Answer in one word."))
 
@@ -87,10 +87,8 @@ def test_a_real_openai_compatible_server_answers_a_run(cli, imported, tmp_path):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    # Tiling would make each picture cost thirteen.
-    load_processor(SERVED, size={"longest_edge": 512}).save_pretrained(folder := tmp_path / "model")
-    from huggingface_hub import hf_hub_download
-
+    # A copy with tiling off, which would make each picture cost thirteen.
+    load_processor(SERVED).save_pretrained(folder := tmp_path / "model")
     for name in ("config.json", "generation_config.json", "model.safetensors"):
         (folder / name).symlink_to(hf_hub_download(SERVED, name))
     program = Path(sys.executable).with_name("transformers")
