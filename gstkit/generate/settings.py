@@ -30,9 +30,9 @@ class Preset:
 
 
 PRESETS = {
-    "quick": Preset(scenes=4, train_scenes=2, routes=1, questions=2, size_share=0.15, buildings=5),
+    "quick": Preset(scenes=4, train_scenes=2, routes=1, questions=2, size_share=0.135, buildings=5),
     "full": Preset(
-        scenes=OFFICIAL_SCENES, train_scenes=30, routes=3, questions=None, size_share=1, buildings=10
+        scenes=OFFICIAL_SCENES, train_scenes=30, routes=4, questions=None, size_share=1, buildings=10
     ),
 }
 
@@ -52,7 +52,7 @@ class Difficulty:
 
 
 DIFFICULTIES = {
-    "standard": Difficulty((0, 0.9), 0, 0, (1.3, 14), 2, "other buildings", 8, (6, 9)),
+    "standard": Difficulty((0, 1), 0, 0, (1.3, 14), 2, "other buildings", 8, (6, 9)),
     "hard": Difficulty((0.5, 1), 2, 1, (1.8, 18), 3, "mirror images", 8, (9, 13)),
     "extreme": Difficulty((0.85, 1), 5, 2, (2.5, 24), 4, "one wall", 2, (13, 18)),
 }
