@@ -20,9 +20,9 @@ from PIL.Image import Image
 from gstkit.data import DatasetFolder, Question, hub, open_dataset, read_frames, release
 from gstkit.data.frames import PROTOCOL_FRAMES, chat_messages, read_image
 from gstkit.data.manifest import MANIFEST
-from gstkit.data.official import read_official
-from gstkit.data.writing import check_replaceable
 from gstkit.errors import InputError
+from gstkit.registry import BENCHMARKS
+from gstkit.tasks import benchmark_of
 
 __all__ = ["build", "frames", "images", "import_release", "messages"]
 
@@ -37,8 +37,12 @@ def import_release(
     revision: str | None = None,
     skip_broken: bool = False,
 ) -> DatasetFolder:
-    """Write a published release, a folder or a Hub id, as a dataset folder with `gst_metric/` beside it."""
-    check_replaceable(Path(out))
+    """Write a published release, a folder or a Hub id, as a dataset folder with `gst_metric/` beside it.
+
+    Its files show which benchmark it is.
+    """
+    # Before a download of gigabytes, as far as that can be known.
+    release.check_target(Path(out), next((each for each in BENCHMARKS if each.hub_id == source), None))
     if isinstance(source, str) and hub.is_hub_id(source):
         folder = hub.download(source, revision)
         origin = {"release": source, "revision": folder.name}
@@ -49,7 +53,9 @@ def import_release(
         if revision:
             raise InputError(f"{source} is a folder, and only a Hub id has revisions")
         origin = {"release": folder.resolve().name}
-    return release.import_release(read_official(folder), Path(out), origin, skip_broken)
+    benchmark = release.recognise(folder)
+    release.check_target(Path(out), benchmark)
+    return release.import_release(release.read_release(benchmark, folder), Path(out), origin, skip_broken)
 
 
 def build(
@@ -96,7 +102,7 @@ def frames(
 
 
 def images(row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER) -> list[Image]:
-    """A row's current view and maps, in the prompt's order."""
+    """A row's pictures, such as its current view and maps, in the prompt's order."""
     return [read_image(_locate(path, data)) for path in row["images"]]
 
 
@@ -104,13 +110,19 @@ def messages(
     row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER, count: int = PROTOCOL_FRAMES
 ) -> list[dict[str, Any]]:
     """A row's prompt for `processor.apply_chat_template`, with the video as `count` images."""
+    asking = benchmark_of(row["task"]).asking
     parts: list[tuple[str, Any]] = []
     for kind, value in Question.from_row(row).prompt():
         if kind == "video":
             parts += [("image", frame) for frame in frames(row, data, count)]
+        elif kind == "image":
+            image = read_image(_locate(value, data))
+            if asking.jpeg:
+                image.thumbnail((asking.jpeg[0],) * 2)
+            parts.append((kind, image))
         else:
-            parts.append((kind, value if kind == "text" else read_image(_locate(value, data))))
-    return chat_messages(parts)
+            parts.append((kind, value))
+    return chat_messages(parts, asking.system)
 
 
 def _locate(relative: str, data: _Folder) -> Path:

@@ -35,12 +35,12 @@ def scores_table(scores: "Scores", heading: str = "Score") -> str:
         own = (name for name in scores.tasks if TASKS[name].competency == competency)
         rows += [row(f"  {TASKS[name].title}", scores.tasks[name]) for name in own]
     total = len(scores.tasks) + len(scores.absent_tasks)
+    partial = scores.absent_tasks and not scores.withheld
     rows.append(
-        row(
-            f"Average of {len(scores.tasks)} of {total} tasks" if scores.absent_tasks else "Average",
-            scores.average,
-        )
+        row(f"Average of {len(scores.tasks)} of {total} tasks" if partial else "Average", scores.average)
     )
+    if scores.withheld:
+        rows[-1][1:3] = ["withheld", ""]
     headers = ["", heading, "95% interval", "Questions", "Missing", "Unreadable"]
     return "\n".join([table(headers, rows), *(f"Note: {note}" for note in scores.notes)])
 

@@ -7,7 +7,7 @@ import jinja2
 from gstkit.bundled import bundled
 from gstkit.data.manifest import Manifest
 from gstkit.scoring import KINDS
-from gstkit.tasks import CONFIGS, TASKS
+from gstkit.tasks import TASKS
 
 CARD = "README.md"
 
@@ -22,6 +22,14 @@ def dataset_card(manifest: Manifest) -> str:
     )
     environment.filters["commas"] = "{:,}".format
     environment.filters["code"] = lambda text: "`" + re.sub(r"[`\s]+", " ", str(text)) + "`"
-    return environment.get_template("card.md.jinja").render(
-        manifest=manifest, configs=CONFIGS, tasks=TASKS, kinds=KINDS
+    benchmark = manifest.benchmark
+    kinds = {task.kind: KINDS[task.kind] for task in benchmark.tasks}
+    return environment.get_template(benchmark.card).render(
+        manifest=manifest,
+        benchmark=benchmark,
+        official=manifest.source == "official",
+        configs={config.name: config for config in benchmark.configs},
+        tasks=TASKS,
+        kinds=kinds,
+        has_options=any(kind.has_options for kind in kinds.values()),
     )

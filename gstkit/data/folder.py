@@ -13,7 +13,9 @@ from gstkit.data.manifest import Manifest, read_manifest
 from gstkit.data.predictions import Predictions
 from gstkit.data.rows import Question
 from gstkit.errors import InputError, name_some, quote
-from gstkit.scoring import Grade, grade_all
+from gstkit.registry import Benchmark
+from gstkit.scoring import KINDS, Grade, Options, grade_all
+from gstkit.scoring.options import options_of
 from gstkit.tasks import CONFIGS
 
 
@@ -29,6 +31,10 @@ class DatasetFolder:
         return self.manifest.fingerprint
 
     @property
+    def benchmark(self) -> Benchmark:
+        return self.manifest.benchmark
+
+    @property
     def caveats(self) -> tuple[str, ...]:
         """What to say beside any score on this folder."""
         notes = []
@@ -39,7 +45,17 @@ class DatasetFolder:
         if self.manifest.left_out:
             count = len(self.manifest.left_out)
             notes.append(f"Records of the release that are not in this folder, nor scored: {count:,}.")
+        held, published = sum(self.manifest.configs[self.config_name()].tasks.values()), self.benchmark.size
+        if published and held != published and not notes:
+            notes.append(f"This folder has {held:,} questions, and the published set has {published:,}.")
         return tuple(notes)
+
+    def check_exportable(self, to: str) -> None:
+        if not self.benchmark.exportable:
+            raise InputError(
+                f"{self.path} holds {self.benchmark.name}, whose prompts and answer rules {to} cannot carry. "
+                "Use `gst-bench run`, or `load_dataset` with the metric"
+            )
 
     def config_name(self, config: str | None = None) -> str:
         """The config's own spelling, or an error that says how to make it."""
@@ -94,16 +110,24 @@ class DatasetFolder:
         config = self.config_name(config)
         rows = self.columns(["uid", "task", "scene", "answer"], config)
         replies = self.replies(predictions, config)
-        return grade_all(rows["task"], rows["answer"], replies, rows["scene"], strict=strict)
+        options = self._options(config)
+        return grade_all(rows["task"], rows["answer"], replies, rows["scene"], strict=strict, options=options)
 
     def replies(self, predictions: Predictions, config: str | None = None) -> list[str | None]:
         """The reply to each question of the config, in row order. Unknown uids are an error."""
         config = self.config_name(config)
         rows = self.columns(["uid", "task"], config)
         left_out = {record["uid"] for record in self.manifest.left_out}
-        return predictions.match(
-            rows["uid"], rows["task"], f"{config} in {self.path}", self.fingerprint, left_out
-        )
+        name = f"{config} in {self.path}"
+        replies = predictions.match(rows["uid"], rows["task"], name, self.fingerprint, left_out)
+        if predictions.quotes_questions:
+            predictions.check_questions(rows["uid"], self.columns(["texts"], config)["texts"], name)
+        return replies
+
+    def _options(self, config: str) -> list[Options | None] | None:
+        if not any(KINDS[task.kind].has_options for task in CONFIGS[config].tasks):
+            return None  # And the folder may have no such columns.
+        return list(map(options_of, *self.columns(["options", "multi_select"], config).values()))
 
     def _batches(self, config: str | None, names: Sequence[str] | None) -> Iterator[pa.RecordBatch]:
         for relative in self.manifest.configs[self.config_name(config)].files:

@@ -106,6 +106,11 @@ def read_image(path: Path) -> "Image":
         raise InputError(f"{path} is not a readable image ({error})") from None
 
 
-def chat_messages(parts: Sequence[tuple[str, Any]]) -> list[dict[str, Any]]:
+def chat_messages(parts: Sequence[tuple[str, Any]], system: str | None = None) -> list[dict[str, Any]]:
     """One user turn in the layout of transformers' chat templates, from (text or image, value) pairs."""
-    return [{"role": "user", "content": [{"type": kind, kind: value} for kind, value in parts]}]
+    turns = {"system": [("text", system)] if system else [], "user": parts}
+    return [
+        {"role": role, "content": [{"type": kind, kind: value} for kind, value in content]}
+        for role, content in turns.items()
+        if content
+    ]

@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gstkit.errors import InputError
+from gstkit.errors import InputError, name_some
+from gstkit.registry import Benchmark
+from gstkit.tasks import CONFIGS, benchmark_of
 
 MANIFEST = "manifest.json"
 FORMAT = "gst-bench-dataset"
@@ -34,6 +36,10 @@ class Manifest:
     # Of a subset that people have checked: its parent's fingerprint, and counts of reviewers and verdicts.
     verified: dict[str, Any] | None = None
 
+    @property
+    def benchmark(self) -> Benchmark:
+        return benchmark_of(next(iter(self.configs)))
+
     def as_json(self) -> str:
         return (
             json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"
@@ -55,11 +61,15 @@ def read_manifest(folder: Path) -> Manifest:
         version = fields.pop("format_version")
         if version <= FORMAT_VERSION:
             configs = {name: ConfigRecord(**record) for name, record in fields.pop("configs").items()}
-            return Manifest(configs=configs, **fields)
+            manifest = Manifest(configs=configs, **fields)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise InputError(
             f"{path} is not a dataset manifest ({error}). Import or build the folder again"
         ) from None
-    raise InputError(
-        f"{path} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
-    )
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
+        )
+    if unknown := [name for name in configs if name not in CONFIGS]:
+        raise InputError(f"{path} has {name_some(unknown)}, which this release lacks. Upgrade gst-bench")
+    return manifest

@@ -1,4 +1,4 @@
-"""Read the official release, in either layout, and find everything that is wrong with it."""
+"""Read GST-Bench's release, in either layout, and find everything that is wrong with it."""
 
 import json
 from collections.abc import Iterator
@@ -9,14 +9,16 @@ from typing import Any
 
 from tqdm import tqdm
 
-from gstkit.data.release import Broken, Release, media_problem
+from gstkit.data.release import Broken, Release, is_texts, media_problem
 from gstkit.data.rows import Question
 from gstkit.data.text import json_values, read_text
 from gstkit.errors import InputError, quote
+from gstkit.registry.gst import GST
 from gstkit.scoring.grades import read_answer
 from gstkit.tasks import LOCAL_SETS, Task, config_of, find_task
 
 COMBINED = "GST-full.json"
+LAYOUT = f"{COMBINED}, or <Task>.json files"
 _IMAGE_VARIANT = {with_video.name: without for _, with_video, without in LOCAL_SETS}
 
 
@@ -31,14 +33,14 @@ class _Entry:
         return f"{self.file.name}, line {self.line}"
 
 
-def read_official(folder: Path) -> Release:
+def recognises(folder: Path) -> bool:
+    broken: list[Broken] = []
+    return any(_entries(folder, broken)) or bool(broken)
+
+
+def read(folder: Path) -> Release:
     broken: list[Broken] = []
     entries = list(_entries(folder, broken))
-    if not entries and not broken:
-        raise InputError(
-            f"{folder} is not a GST-Bench release: it has neither {COMBINED} nor <Task>.json files"
-        )
-
     check = cache(lambda relative, video: media_problem(folder, relative, video))
     configs: dict[str, dict[str, Question]] = {}
     first_place: dict[tuple[str, str], str] = {}
@@ -87,7 +89,8 @@ def _question(record: Any) -> tuple[Question | None, list[str]]:
         return None, [f"expected an object, found {quote(record, 40)}"]
     causes = []
     task = find_task(record.get("task"))
-    if task is None:
+    if task not in GST.tasks:
+        task = None
         causes.append(f"unknown task {quote(record.get('task'))}")
     images = record.get("image_path") or []
     images = [images] if isinstance(images, str) else images
@@ -95,8 +98,8 @@ def _question(record: Any) -> tuple[Question | None, list[str]]:
     shapes = {
         "`uid` must be text": _is_name(record.get("uid")),
         "`scene` must be text": _is_name(record.get("scene")),
-        "`texts` must be a list of texts": _is_texts(texts) and bool(texts),
-        "`image_path` must be a list of paths": _is_texts(images) and bool(images),
+        "`texts` must be a list of texts": is_texts(texts) and bool(texts),
+        "`image_path` must be a list of paths": is_texts(images) and bool(images),
         "`video_path` must be a path": video is None or isinstance(video, str),
     }
     if not all(shapes.values()):
@@ -136,14 +139,7 @@ def _task_problems(task: Task, video: str | None, images: list[str], answer: obj
 
 
 def _is_name(value: object) -> bool:
-    return isinstance(value, str | int) and _is_texts([str(value)]) and bool(str(value).strip())
-
-
-def _is_texts(value: object) -> bool:
-    """JSON can spell half a surrogate pair, which Parquet cannot store."""
-    return isinstance(value, list) and all(
-        isinstance(text, str) and text.encode(errors="replace").decode() == text for text in value
-    )
+    return isinstance(value, str | int) and is_texts([str(value)]) and bool(str(value).strip())
 
 
 def _with_local_image(questions: dict[str, Question]) -> list[Question]:

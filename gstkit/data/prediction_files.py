@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,12 +14,22 @@ import pyarrow.parquet as pq
 from gstkit.data import harness_logs
 from gstkit.data.text import json_values, read_text
 from gstkit.errors import InputError, name_some, quote
+from gstkit.scoring.options import Letters
 
 MAX_BYTES = 256 * 2**20
 
 # In order of preference. `answer` is not among them: beside a uid it is usually the right answer.
 UID_NAMES = ("uid", "question_uid", "id", "question_id")
-PREDICTION_NAMES = ("prediction", "pred", "response", "reply", "raw_response", "output", "predictions")
+PREDICTION_NAMES = (
+    "prediction",
+    "pred",
+    "response",
+    "reply",
+    "raw_response",
+    "output",
+    "predictions",
+    "predicted_answer",
+)
 
 _TITLE_ROWS = 20  # How far down a table's header may stand.
 _EXPECTED = "Expected `uid` and `prediction` (or `pred`, or `response`)"
@@ -31,6 +41,28 @@ class Record(NamedTuple):
     place: str
     fingerprint: str | None = None  # Of the dataset that the reply was made on, where the file says.
     decimal_comma: bool = False  # From a table whose locale may write 3.5 as 3,5.
+    question: str | None = None  # Its text, where the uid is only a position.
+
+
+class _Columns(NamedTuple):
+    """The header of each. None for any that is absent."""
+
+    uid: Any
+    prediction: Any
+    fingerprint: Any
+    raw_response: Any
+    question: Any
+
+    def record(self, row: Mapping[Any, Any], uid: object, place: str, decimal_comma: bool = False) -> Record:
+        stated = row.get(self.prediction)
+        reply = row.get(self.raw_response) if stated is None else stated
+        if self.uid == "question_uid":  # SpaceCast-Bench's layout.
+            if reply is None or row.get("status") == "error":
+                reply = ""  # A failed request is wrong, but leaves no gap in the file.
+            elif self.prediction == "prediction" and isinstance(stated, str):
+                reply = Letters(stated)  # A model's own words would be in `raw_response`.
+        fingerprint, question = row.get(self.fingerprint), row.get(self.question)
+        return Record(_uid(uid, place), reply, place, fingerprint, decimal_comma, question and str(question))
 
 
 class _Object(dict[str, Any]):
@@ -68,12 +100,13 @@ def _pick(headers: Iterable[Any], wanted: tuple[str, ...], place: str) -> Any:
     return found[0]
 
 
-def _columns(headers: list[Any], place: str) -> tuple[Any, Any, Any]:
-    """The headers of the uid, the prediction and the fingerprint. None for any that is absent."""
-    uid, prediction, fingerprint = (
-        _pick(headers, names, place) for names in (UID_NAMES, PREDICTION_NAMES, ("fingerprint",))
+def _columns(headers: list[Any], place: str) -> _Columns:
+    wanted = (UID_NAMES, PREDICTION_NAMES, ("fingerprint",), ("raw_response",))
+    uid, prediction, fingerprint, raw = (_pick(headers, names, place) for names in wanted)
+    by_position = (_plain(uid), _plain(prediction)) == ("id", "predicted_answer")  # ViewSpatial-Bench's.
+    return _Columns(
+        uid, prediction, fingerprint, raw, _pick(headers, ("question",), place) if by_position else None
     )
-    return uid, prediction, fingerprint
 
 
 def _uid(value: object, place: str) -> str:
@@ -87,7 +120,7 @@ def _logged(samples: Iterable[harness_logs.Logged]) -> Iterator[Record]:
 
 
 def _json(text: str, name: str) -> Iterator[Record]:
-    layouts: dict[tuple[str, ...], tuple[Any, Any, Any]] = {}
+    layouts: dict[tuple[str, ...], _Columns] = {}
 
     def record(value: object, place: str, uid: str | None = None) -> Record:
         if not isinstance(value, _Object):
@@ -95,12 +128,10 @@ def _json(text: str, name: str) -> Iterator[Record]:
         keys = tuple(key for key, _ in value.pairs)
         if keys not in layouts:
             layouts[keys] = _columns(list(keys), place)
-        uid_key, reply_key, fingerprint_key = layouts[keys]
-        if reply_key is None or (uid_key is None and uid is None):
+        columns = layouts[keys]
+        if columns.prediction is None or (columns.uid is None and uid is None):
             raise InputError(f"{place}: found the keys {name_some(keys)}. {_EXPECTED}")
-        return Record(
-            _uid(value.get(uid_key, uid), place), value[reply_key], place, value.get(fingerprint_key)
-        )
+        return columns.record(value, value.get(columns.uid, uid), place)
 
     values = json_values(text, name, _Object)
     head = list(islice(values, 2))
@@ -161,13 +192,15 @@ def _table(text: str, name: str) -> Iterator[Record]:
                 return _table_records(_rows(body, delimiter, name), headers, columns, delimiter, name)
     if not text.strip():
         return iter(())
-    raise InputError(f"{name}: no header row; it begins {quote(text.strip()[:80])}. {_EXPECTED}")
+    raise InputError(
+        f"{name}: no header row with both columns; it begins {quote(text.strip()[:80])}. {_EXPECTED}"
+    )
 
 
 def _table_records(
     rows: Iterator[tuple[int, list[str]]],
     headers: list[str],
-    columns: tuple[Any, Any, Any],
+    columns: _Columns,
     delimiter: str,
     name: str,
 ) -> Iterator[Record]:
@@ -179,34 +212,30 @@ def _table_records(
                 f"{place}: {len(row)} cells under {named} headers. Put quotes round a reply that holds "
                 f"{delimiter!r}"
             )
-        cells = dict(zip(headers, row, strict=False))
-        uid, reply, fingerprint = (cells.get(column, "") for column in columns)
-        if _plain(uid) == _plain(columns[0]):  # The header again, where files were joined.
-            continue
         # A table cannot tell an empty reply from none. As in a template not yet filled in, it is none.
-        yield Record(
-            _uid(uid, place),
-            reply if reply.strip() else None,
-            place,
-            fingerprint.strip() or None,
-            delimiter != ",",
-        )
+        cells = {header: cell for header, cell in zip(headers, row, strict=False) if cell.strip()}
+        if columns.fingerprint in cells:
+            cells[columns.fingerprint] = cells[columns.fingerprint].strip()
+        uid = cells.get(columns.uid, "")
+        if _plain(uid) != _plain(columns.uid):  # Not the header again, where files were joined.
+            yield columns.record(cells, uid, place, delimiter != ",")
 
 
 def _parquet(path: Path, name: str) -> Iterator[Record]:
     try:
         with pq.ParquetFile(path) as file:
             headers = file.schema_arrow.names
-            uid, reply, fingerprint = columns = _columns(headers, name)
-            if uid is None or reply is None:
+            columns = _columns(headers, name)
+            if None in columns[:2]:
                 raise InputError(f"{name}: found the columns {name_some(headers)}. {_EXPECTED}")
             number = unpacked = 0
-            for batch in file.iter_batches(256, columns=list(filter(None, columns)), use_threads=False):
+            for batch in file.iter_batches(
+                256, columns=[*filter(columns.__contains__, headers)], use_threads=False
+            ):
                 if (unpacked := unpacked + batch.nbytes) > MAX_BYTES:
                     raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES // 2**20} MiB")
                 for row in batch.to_pylist():
                     number += 1
-                    place = f"{name}, row {number}"
-                    yield Record(_uid(row[uid], place), row[reply], place, row.get(fingerprint))
+                    yield columns.record(row, row[columns.uid], f"{name}, row {number}")
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{name} is not a readable Parquet file ({error})") from None

@@ -11,8 +11,9 @@ from gstkit.data.prediction_files import Record, read_records
 from gstkit.errors import InputError, name_some, quote
 from gstkit.scoring import KINDS
 from gstkit.scoring.grades import as_text
+from gstkit.scoring.options import words_of
 from gstkit.scoring.strict import number
-from gstkit.tasks import TASKS, Task, find_task
+from gstkit.tasks import TASKS, Task, benchmark_of, find_task
 
 PREDICTIONS_FILE = "predictions.jsonl"
 
@@ -28,6 +29,21 @@ class Predictions:
     def of(cls, replies: Mapping[str, object], name: str = "the predictions") -> "Predictions":
         """From replies that are already in memory."""
         return cls(name, {uid: [Record(uid, reply, name)] for uid, reply in replies.items()})
+
+    @property
+    def quotes_questions(self) -> bool:
+        return any(records[0].question for records in self.replies.values())
+
+    def check_questions(self, uids: Sequence[str], texts: Sequence[Sequence[str]], dataset: str) -> None:
+        """A uid that is only a position would fit a release in another order too, and score as noise."""
+        for uid, own in zip(uids, texts, strict=True):
+            asked = "".join(own).strip().partition("\n")[0]
+            for record in self.replies.get(uid, ()):
+                if record.question and words_of(asked) not in words_of(record.question):
+                    raise InputError(
+                        f"{record.place}: question {quote(uid)} is {quote(record.question, 80)} here, but "
+                        f"{quote(asked, 80)} in {dataset}. Import the release that these results were made on"
+                    )
 
     def match(
         self,
@@ -63,6 +79,13 @@ class Predictions:
                 f"uids that are not in {dataset}: {name_some(unknown)} (first at "
                 f"{self.replies[unknown[0]][0].place}). "
                 "Check --data and --config, or remove them"
+            )
+        benchmark = benchmark_of(tasks[0])
+        repeated = [uid for uid, records in self.replies.items() if len(records) > 1]
+        if repeated and benchmark.one_prediction_each:
+            problems.append(
+                f"repeated uids, which {benchmark.name} does not allow: {name_some(repeated)} (first at "
+                f"{self.replies[repeated[0]][1].place}). Keep one prediction for each"
             )
         matched, conflicts = [], []
         for uid, task in zip(uids, tasks, strict=True):

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from gstkit.scoring.options import Options, options_of
 from gstkit.tasks import TASKS
 
 SCHEMA = pa.schema(
@@ -17,6 +18,8 @@ SCHEMA = pa.schema(
         ("video", pa.string()),
         ("images", pa.list_(pa.string())),
         *((name, pa.string()) for name in ("answer", "global_uid", "truth", "factors")),
+        ("options", pa.list_(pa.string())),
+        ("multi_select", pa.bool_()),
     ]
 )
 
@@ -34,6 +37,7 @@ class Question:
     global_uid: str | None = None  # A Local question's Global counterpart.
     truth: Mapping[str, Any] | None = None  # What a generated answer was computed from.
     factors: Mapping[str, float] | None = None  # What makes a generated question hard.
+    options: Options | None = None  # Where they are texts. `texts` shows them too.
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Question":
@@ -51,6 +55,7 @@ class Question:
             global_uid=row.get("global_uid"),
             truth=json.loads(truth) if truth else None,
             factors=json.loads(factors) if factors else None,
+            options=options_of(row.get("options"), row.get("multi_select")),
         )
 
     def as_row(self) -> dict[str, Any]:
@@ -67,6 +72,8 @@ class Question:
             "global_uid": self.global_uid,
             "truth": None if self.truth is None else json.dumps(self.truth, sort_keys=True),
             "factors": None if self.factors is None else json.dumps(self.factors, sort_keys=True),
+            "options": list(self.options.texts) if self.options else [],
+            "multi_select": bool(self.options and self.options.multi_select),
         }
 
     @property

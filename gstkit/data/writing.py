@@ -146,8 +146,8 @@ def finish(
     shutil.rmtree(draft / DATA, ignore_errors=True)
     unused = {path.relative_to(draft).as_posix() for path in (draft / MEDIA).glob("*/*")}
     records = {}
-    for name in CONFIGS:
-        record = _write_config(draft, name, configs.get(name, ()), unused)
+    for name in filter(configs.__contains__, CONFIGS):
+        record = _write_config(draft, name, configs[name], unused)
         if record.files and fingerprints_of:
             records[name] = ConfigRecord(
                 **vars(record) | {"fingerprint": fingerprints_of.configs[name].fingerprint}
@@ -206,7 +206,8 @@ class Fingerprint:
 
     def add(self, question: Question) -> None:
         q = question
-        content = json.dumps([q.uid, q.task, q.scene, q.texts, q.video, q.images, q.answer])
+        options = [q.options.texts, q.options.multi_select] if q.options else []
+        content = json.dumps([q.uid, q.task, q.scene, q.texts, q.video, q.images, q.answer, *options])
         self._total += int.from_bytes(hashlib.sha256(content.encode()).digest())
 
     def text(self) -> str:

@@ -2,6 +2,7 @@
 
 from gstkit.scoring.grades import Grade, grade, grade_all
 from gstkit.scoring.kinds import KINDS, AnswerKind, read_reply
+from gstkit.scoring.options import Options
 from gstkit.scoring.summary import Estimate, Scores, difference, summarise
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "AnswerKind",
     "Estimate",
     "Grade",
+    "Options",
     "Scores",
     "difference",
     "grade",

@@ -1,6 +1,7 @@
 """One reply against one answer."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -9,7 +10,11 @@ from typing import Literal
 from gstkit.errors import InputError, quote
 from gstkit.scoring.kinds import KINDS, read_reply
 from gstkit.scoring.mentions import Value
+from gstkit.scoring.options import Letters, Options
 from gstkit.tasks import Task, task_named
+
+# Letters joined by commas, or one letter with its option's text.
+_LETTERED_ANSWER = re.compile(r"([A-Z](?: ?[,;] ?[A-Z])*+)|([A-Z])[.)](?: .*)?", re.S)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +26,7 @@ class Grade:
     score: float  # From 0 to 1.
     # `skipped`: the question has no answer that can be scored, and counts nowhere.
     status: Literal["read", "unreadable", "missing", "skipped"]
+    options: Options | None = None
 
 
 def as_text(value: object, task: Task) -> str | None:
@@ -34,6 +40,8 @@ def as_text(value: object, task: Task) -> str | None:
     if isinstance(value, list | tuple):
         if KINDS[task.kind].is_pair and len(value) == 2 and all(isinstance(item, Real) for item in value):
             return f"[{value[0]}, {value[1]}]"
+        if KINDS[task.kind].is_set and all(isinstance(i, str) and len(i.strip()) == 1 for i in value):
+            return Letters(",".join(value))
         return as_text(value[0], task) if value else None
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, default=str)
@@ -42,13 +50,19 @@ def as_text(value: object, task: Task) -> str | None:
     return None if text in ("nan", "<NA>") else text
 
 
-def read_answer(answer: object, task: Task) -> Value | None:
+def read_answer(answer: object, task: Task, options: Options | None = None) -> Value | None:
     """A reference answer's value. None where there is nothing to score against."""
     text = as_text(answer, task)
     if text is None:
         return None
     kind = KINDS[task.kind]
-    value = kind.read_strictly(text.strip("[]") if kind.is_pair else text)
+    value: Value | None
+    if kind.has_options:
+        found = _LETTERED_ANSWER.fullmatch(text.strip())
+        letters = re.findall("[A-Z]", found[1] or found[2]) if found else []
+        value = (options or Options(multi_select=kind.is_set)).chosen(letters)
+    else:
+        value = kind.read_strictly(text.strip("[]") if kind.is_pair else text)
     if value is None or (task.kind == "distance" and isinstance(value, float) and value < 0):
         raise InputError(f"{quote(answer)} is not an answer to {task.name}. Expected: {kind.convention}")
     # No relative error exists against a distance of 0. The official scorer skips such a question too.
@@ -56,19 +70,27 @@ def read_answer(answer: object, task: Task) -> Value | None:
 
 
 def grade(
-    task: str, answer: object, reply: object, *, scene: str | None = None, strict: bool = False
+    task: str,
+    answer: object,
+    reply: object,
+    *,
+    scene: str | None = None,
+    strict: bool = False,
+    options: Options | None = None,
 ) -> Grade:
     """Score one reply. `strict` reads it as the official scorer does."""
     known = task_named(task)
-    truth, text = read_answer(answer, known), as_text(reply, known)
+    truth, text = read_answer(answer, known, options), as_text(reply, known)
     if truth is None:
-        return Grade(known, scene, None, None, 0.0, "skipped")
+        return Grade(known, scene, None, None, 0.0, "skipped", options)
     if text is None:
-        return Grade(known, scene, truth, None, 0.0, "missing")
-    prediction = read_reply(known.kind, text, strict)
+        return Grade(known, scene, truth, None, 0.0, "missing", options)
+    # An official scorer reads a reply by its question's form. Without the options, only the answer shows it.
+    form = options or (Options(multi_select="," in str(truth)) if strict else None)
+    prediction = read_reply(known.kind, text, strict, form)
     if prediction is None:
-        return Grade(known, scene, truth, None, 0.0, "unreadable")
-    return Grade(known, scene, truth, prediction, KINDS[known.kind].score(prediction, truth), "read")
+        return Grade(known, scene, truth, None, 0.0, "unreadable", options)
+    return Grade(known, scene, truth, prediction, KINDS[known.kind].score(prediction, truth), "read", options)
 
 
 def grade_all(
@@ -78,14 +100,18 @@ def grade_all(
     scenes: Sequence[str | None] | None = None,
     *,
     strict: bool = False,
+    options: Sequence[Options | None] | None = None,
 ) -> list[Grade]:
     """`grade` over columns of equal length."""
     scenes = [None] * len(tasks) if scenes is None else scenes
     same_length(tasks=tasks, answers=answers, replies=replies, scenes=scenes)
+    if options is not None:
+        same_length(tasks=tasks, options=options)
     grades = []
     for index, (task, answer, reply, scene) in enumerate(zip(tasks, answers, replies, scenes, strict=True)):
+        own = None if options is None else options[index]
         try:
-            grades.append(grade(task, answer, reply, scene=scene, strict=strict))
+            grades.append(grade(task, answer, reply, scene=scene, strict=strict, options=own))
         except InputError as error:
             raise InputError(f"row {index}: {error}") from None
     return grades

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gstkit.scoring import mentions, reading, strict
+from gstkit.scoring import mentions, options, reading, strict, strict_options
 from gstkit.scoring.mentions import Value
+from gstkit.scoring.options import Options
 
 ANGLE_LIMITS_DEG = (15, 30, 45)
 POINT_LIMITS = (100, 150, 200, 250, 300)
@@ -17,11 +18,14 @@ RELATIVE_LIMITS = tuple(1.0 - round(0.5 + 0.05 * step, 2) for step in range(10))
 class AnswerKind:
     convention: str
     rule: str
-    read_strictly: Callable[[str], Value | None]
-    read: Callable[[str], Value | None]
+    # Both take the reply and then, for a kind that `has_options`, the question's `Options`.
+    read_strictly: Callable[..., Value | None]
+    read: Callable[..., Value | None]
     score: Callable[[Any, Any], float]  # (prediction, answer), from 0 to 1. Arrays work too.
     spell: Callable[[Any], str]  # A value in the official spelling.
     is_pair: bool = False  # A list of two numbers is one answer, rather than two replies.
+    has_options: bool = False  # Each question has texts of its own to choose among, by letter.
+    is_set: bool = False  # A list of letters is one answer.
 
 
 def _score_angle(prediction: float, answer: float) -> float:
@@ -41,6 +45,10 @@ def _score_point(prediction: tuple[float, float], answer: tuple[float, float]) -
     return sum(across * across + down * down <= limit**2 for limit in POINT_LIMITS) / len(POINT_LIMITS)
 
 
+def _score_equal(prediction: str, answer: str) -> float:
+    return (prediction == answer) * 1.0
+
+
 def _or_in_prose(
     bare: Callable[[str], Value | None], find: reading.Finder, ordered: bool = True
 ) -> Callable[[str], Value | None]:
@@ -51,6 +59,11 @@ def _or_in_prose(
         return reading.read(reply, find, ordered) if value is None else value
 
     return read
+
+
+def _bare_angle(reply: str) -> Value | None:
+    degrees = strict.angle(reply)
+    return mentions.angle_in_words(reply) if degrees is None else degrees
 
 
 def _two_coordinates(reply: str) -> Value | None:
@@ -64,7 +77,7 @@ KINDS = {
         "Degrees from -180 to 180: 0 is straight ahead, and left is positive",
         "The share of the limits 15, 30 and 45 that the wrapped error is within",
         strict.angle,
-        _or_in_prose(strict.angle, mentions.angles),
+        _or_in_prose(_bare_angle, mentions.angles),
         _score_angle,
         lambda degrees: str(round(degrees)),
     ),
@@ -90,12 +103,33 @@ KINDS = {
         "1 for the right letter",
         strict.choice,
         _or_in_prose(strict.choice, mentions.choices, ordered=False),
-        lambda prediction, answer: (prediction == answer) * 1.0,
+        _score_equal,
         str,
+    ),
+    "option": AnswerKind(
+        "The letter of one option",
+        "1 for the right letter",
+        strict_options.first_on_last_line,
+        options.read,
+        _score_equal,
+        str,
+        has_options=True,
+    ),
+    "option set": AnswerKind(
+        "The letter of each right option, with commas between them",
+        "1 for exactly the right letters",
+        strict_options.last_stated,
+        options.read,
+        _score_equal,
+        str,
+        has_options=True,
+        is_set=True,
     ),
 }
 
 
-def read_reply(kind: str, reply: str, strict: bool = False) -> Value | None:
-    """The angle, distance, point or letter that a reply states. None if it hedges or states none."""
-    return KINDS[kind].read_strictly(reply) if strict else KINDS[kind].read(reply)
+def read_reply(kind: str, reply: str, strict: bool = False, options: Options | None = None) -> Value | None:
+    """The angle, distance, point or letters that a reply states. None if it hedges or states none."""
+    own = KINDS[kind]
+    read = own.read_strictly if strict else own.read
+    return read(reply, options or Options(multi_select=own.is_set)) if own.has_options else read(reply)

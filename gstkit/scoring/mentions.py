@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from gstkit.scoring.markup import STRESS
@@ -158,6 +159,19 @@ _CONVENTION = re.compile(
 )
 
 
+_IN_WORDS = re.compile(
+    r"\W*+(?:it(?: is|'s) )?(?:straight|directly|dead) (?:ahead|in front|(?P<behind>behind))"
+    r"(?:(?: of)? (?:me|you))?\W*+",
+    re.I,
+)
+
+
+def angle_in_words(reply: str) -> float | None:
+    """Only of a whole reply. Within a longer one, such words describe the scene."""
+    found = _IN_WORDS.fullmatch(reply)
+    return None if found is None else 180.0 if found["behind"] else 0.0
+
+
 def angles(text: str) -> list[Mention]:
     text = _CONVENTION.sub(lambda match: " " * len(match[0]), text)
     found = []
@@ -198,13 +212,21 @@ def points(text: str) -> list[Mention]:
 
 
 _OPTION = r"(?i:option|choice|map|image|letter|route|trajectory|plan|picture)"
-_LETTER = re.compile(
-    rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'-])(?P<upper>[A-D])(?![\w']|-\w|\.\w)"
-    rf"|\b{_OPTION} (?P<named>[b-d]\b|a\b(?! \w))"
-    r"|(?<![\w'])\(?(?P<bracketed>[a-d])\)"
-    rf"|^\W{{0,4}}(?P<alone>[a-d])(?:\W{{0,4}}$|(?=,? (?:because|since|or [a-d]\b)))"
-    r"|(?<=\bor )(?P<other>[a-d])\W{0,2}$"
-)
+
+
+@cache
+def _letter(last: str) -> re.Pattern[str]:
+    small = f"[a-{last.lower()}]"
+    return re.compile(
+        rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'-])(?P<upper>[A-{last}])(?![\w']|-\w|\.\w)"
+        rf"|\b{_OPTION} (?P<named>(?![ai] \w){small}\b)"
+        rf"|(?<![\w'])\(?(?P<bracketed>{small})\)"
+        rf"|^\W{{0,4}}(?P<alone>{small})(?:\W{{0,4}}$|(?=,? (?:because|since|or {small}\b)))"
+        rf"|(?<=\bor )(?P<other>{small})\W{{0,2}}$"
+    )
+
+
+_PRONOUN = re.compile(r"I (?!(?:is|or|and|because|since|matches|fits|seems|looks)\b)[a-z]")
 # A capital A that opens a sentence is the article, unless one of these follows.
 _ARTICLE = re.compile(
     r"A (?!(?:is|was|has|had|does|doesn't|isn't|can|cannot|could|would|should|might|may|must|or|and|but"
@@ -225,21 +247,27 @@ _CHOSEN_BEFORE = re.compile(
     re.I,
 )
 _REJECTED_AFTER = re.compile(
-    r"\)?(?:(?:,|,? and|,? or) [A-D]){0,3}\)?:? (?:(?:is|are|seems?|looks?) (?:not|wrong|incorrect"
+    r"\)?(?:(?:,|,? and|,? or) [A-Z]){0,3}\)?:? (?:(?:is|are|seems?|looks?) (?:not|wrong|incorrect"
     r"|mirrored|missing|too"
     r"|ruled out|unlikely)|isn't|aren't|do(?:es)?(?: not|n't)|can(?:not|'t)|lacks?|ha(?:s|ve) (?:too|no"
     r"|the wrong)|fails?)\b"
 )
 
 
-def choices(text: str) -> list[Mention]:
+def is_a_word(text: str, start: int) -> bool:
+    """Whether the capital at `start` is the pronoun "I" or the article "A"."""
+    if _ARTICLE.match(text, start):
+        return not re.search(r"\w[^:]*$", before(text, start))
+    return bool(_PRONOUN.match(text, start))
+
+
+def choices(text: str, last: str = "D") -> list[Mention]:
     found = []
-    for match in _LETTER.finditer(text):
+    for match in _letter(last).finditer(text):
         start, end = match.span()
-        lead = before(text, start)
-        opens = not re.search(r"\w[^:]*$", lead)
-        if (opens and _ARTICLE.match(text, start)) or _REJECTED_AFTER.match(text, end):
+        if is_a_word(text, start) or _REJECTED_AFTER.match(text, end):
             continue
+        lead = before(text, start)
         asserted = bool(_CHOSEN_AFTER.match(text, end) or _CHOSEN_BEFORE.search(lead))
         found.append(Mention(next(filter(None, match.groups())).upper(), start, end, asserted))
     return found

@@ -28,11 +28,13 @@ _CONCLUDES = re.compile(
     r"|which makes"
     r"|rounded|rounds|rounding|i\.e|that is|equals|in conclusion|i(?: would|'d|'ll| will)? (?:say"
     r"|estimate|go with))\b"
-    r"|(?<![xy])(?<![xy] )[=≈→]",
+    r"|(?<![xy])(?<![xy] )[=≈→]|->",
     re.I,
 )
 _CORRECTS = re.compile(
-    r"\b(?:wait|actually|correction|on second thoughts?|on reflection|i mean|make that)\b", re.I
+    r"\b(?:wait|actually|correction|on second thoughts?|on reflection|i mean|make that)\b"
+    r"|\b(?:first|initially|originally) (?:thought|guessed|estimated)\b[^\n]{1,60}?\bbut\b",
+    re.I,
 )
 _EXPLAINS = re.compile(
     r"\b(?:because|since|as|given|based on|which|while|whereas|with)\b| \((?![-\d., ]{1,30}\))| - |[:;] "
@@ -50,7 +52,7 @@ _NEGATED = re.compile(
     re.I,
 )
 _BOUND = re.compile(
-    r"(?:\b(?:more|less|greater|further|farther|closer) than|\bat (?:least|most)|[<>≤≥]) ?$", re.I
+    r"(?:\b(?:more|less|greater|further|farther|closer) than|\bat (?:least|most)|[<≤≥]|(?<![=-])>) ?$", re.I
 )
 _STRESSED = re.compile(rf"{STRESS}[ (\[~≈]{{0,3}}(?:(?:about|approximately|roughly) )?$", re.I)
 _REFUSES = re.compile(
@@ -213,6 +215,8 @@ def _settle(sentence: _Sentence, marked: bool = False) -> Value | None:
     asserted = {mention.value for mention in mentions if mention.asserted}
     if len(asserted) == 1:
         return asserted.pop()
+    if asserted and any(";" in gap for gap in gaps):  # Two claims side by side: neither explains the other.
+        return None
     return mentions[0].value if explained or (marked and not asserted) else None
 
 

@@ -1,16 +1,19 @@
 """GST-Bench's metric for `evaluate`: a thin skin on `gstkit.scoring`."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import datasets
 import evaluate
 
-from gstkit.scoring import grade_all, summarise
+from gstkit.scoring import KINDS, grade_all, summarise
 from gstkit.scoring.grades import as_text, same_length
+from gstkit.scoring.options import Options, options_of
 from gstkit.tasks import task_named
 
-_DESCRIPTION = "Scores replies to GST-Bench's questions from 0 to 100, with 95% intervals over scenes."
+_DESCRIPTION = "Scores replies to GST-Bench and its siblings from 0 to 100, with 95% intervals over scenes."
 _CITATION = (
     "@misc{gstbench2026, title={{GST-Bench}}, year={2026}, eprint={2608.05747}, archivePrefix={arXiv}}"
 )
@@ -20,13 +23,16 @@ Args:
     references: the dataset's `answer` column.
     tasks: its `task` column.
     scenes: its `scene` column. Without it the intervals treat questions as independent.
-    strict: read replies as the official scorer does, so that only a bare answer counts.
+    options, multi_select: those columns, for a benchmark whose options are texts.
+    strict: read replies as the benchmark's official scorer does.
 
 Returns:
     `average`, each competency and each task by name; `counts` and `intervals` under the same names;
     `missing`, `unreadable` and `skipped`; `partial`, true if tasks are absent; and `notes`.
+    `average` is None where the benchmark gives none for an incomplete set of predictions.
 """
-_COLUMNS = ("predictions", "references", "tasks", "scenes")
+_COLUMNS = ("predictions", "references", "tasks", "scenes", "options")
+_OPTIONAL = ("scenes", "options", "multi_select")
 
 
 class GstMetric(evaluate.Metric):
@@ -40,33 +46,41 @@ class GstMetric(evaluate.Metric):
         )
 
     def add_batch(self, *, predictions: Any = None, references: Any = None, **columns: Any) -> None:
-        """Add replies, with their `references`, `tasks` and, optionally, `scenes`."""
-        tasks, scenes = columns.pop("tasks", None), columns.pop("scenes", None)
+        """Add replies, with their `references`, their `tasks` and any optional columns."""
+        tasks, given = columns.pop("tasks", None), {name: columns.pop(name, None) for name in _OPTIONAL}
         if predictions is None or references is None or tasks is None or columns:
-            raise ValueError("gst_metric takes predictions, references, tasks and, optionally, scenes")
+            raise ValueError(
+                f"gst_metric takes predictions, references, tasks and, optionally, {', '.join(_OPTIONAL)}"
+            )
         # `evaluate` stores its inputs in typed columns, so mixed values become text before it sees them.
         known = [task_named(task) for task in tasks]
-        scenes = [None] * len(known) if scenes is None else list(scenes)
+        extra = {name: list(column) for name, column in given.items() if column is not None}
         predictions, references = list(predictions), list(references)
-        same_length(predictions=predictions, references=references, tasks=known, scenes=scenes)
+        same_length(predictions=predictions, references=references, tasks=known, **extra)
+        scenes, texts, several = (extra.get(name, [None] * len(known)) for name in _OPTIONAL)
+        if "options" in extra and "multi_select" not in extra and any(KINDS[t.kind].is_set for t in known):
+            raise ValueError(
+                "`options` needs `multi_select` beside it: some of these tasks take several options"
+            )
         if known:
             super().add_batch(
                 predictions=[_stored(as_text(*pair)) for pair in zip(predictions, known, strict=True)],
                 references=[_stored(as_text(*pair)) for pair in zip(references, known, strict=True)],
                 tasks=[task.name for task in known],
                 scenes=[_stored(None if scene is None else str(scene)) for scene in scenes],
+                options=[json.dumps(own and astuple(own)) for own in map(options_of, texts, several)],
             )
 
     def add(self, *, prediction: Any = None, reference: Any = None, **columns: Any) -> None:
-        """Add one reply, with its `reference`, `task` and, optionally, `scene`."""
-        plural = {f"{name.removesuffix('s')}s": [value] for name, value in columns.items()}
+        """Add one reply, with its `reference`, its `task`, and any of `scene`, `options`, `multi_select`."""
+        plural = {name + "s" * (name in ("task", "scene")): [value] for name, value in columns.items()}
         self.add_batch(predictions=[prediction], references=[reference], **plural)
 
     def compute(
         self, *, predictions: Any = None, references: Any = None, **options: Any
     ) -> dict[str, Any] | None:
         """Score what was added, and whatever is given here."""
-        columns = {name: options.pop(name) for name in ("tasks", "scenes") if name in options}
+        columns = {name: options.pop(name) for name in ("tasks", *_OPTIONAL) if name in options}
         if predictions is not None or references is not None or columns:
             self.add_batch(predictions=predictions, references=references, **columns)
         if self.writer is None and self.num_process == 1:
@@ -79,17 +93,23 @@ class GstMetric(evaluate.Metric):
         references: Sequence[str],
         tasks: Sequence[str],
         scenes: Sequence[str],
+        options: Sequence[str],
         strict: bool = False,
     ) -> dict[str, Any]:
-        grades = grade_all(
-            list(tasks), _restored(references), _restored(predictions), _restored(scenes), strict=strict
-        )
+        answers, replies = _restored(references), _restored(predictions)
+        forms = [own and Options(tuple(own[0]), own[1]) for own in map(json.loads, options)]
+        grades = grade_all(list(tasks), answers, replies, _restored(scenes), strict=strict, options=forms)
         scores = summarise(grades)
-        estimates = {"average": scores.average, **scores.competencies, **scores.tasks}
+        shown = scores.as_dict()
+        estimates = {
+            "average": shown | {"score": shown["average"]},
+            **shown["competencies"],
+            **shown["tasks"],
+        }
         return {
-            **{name: estimate.score for name, estimate in estimates.items()},
-            "counts": {name: estimate.n for name, estimate in estimates.items()},
-            "intervals": {name: estimate.as_dict()["interval"] for name, estimate in estimates.items()},
+            **{name: estimate["score"] for name, estimate in estimates.items()},
+            "counts": {name: estimate["n"] for name, estimate in estimates.items()},
+            "intervals": {name: estimate["interval"] for name, estimate in estimates.items()},
             "missing": scores.average.missing,
             "unreadable": scores.average.unreadable,
             "skipped": scores.skipped,

@@ -8,6 +8,12 @@ from gstkit.scoring import KINDS, read_reply
 
 # Model-labelled: each value is what the reply states, or None where it hedges or states nothing.
 DISTANCES = [
+    ("=> 6.5", 6.5),
+    ("3 m and 3.5 m more -> 6.5", 6.5),
+    ("It is > 6.5", None),
+    ("I first thought 3 m, but it is 5 m.", 5),
+    ("It might be 3 m, but it might be 6 m.", None),
+    ("The sofa is 2.5 m away; the door is 1 m away.", None),
     ("It's approximately 4.5 meters away.", 4.5),
     ("~3m", 3),
     ("approx. 3.5 m", 3.5),
@@ -73,6 +79,9 @@ DISTANCES = [
     ("1e999", None),
 ]
 ANGLES = [
+    ("Straight ahead.", 0),
+    ("Directly behind me.", 180),
+    ("The door is straight ahead.", None),
     ("–30", -30),
     ("− 30°", -30),
     ("minus 30 degrees", -30),

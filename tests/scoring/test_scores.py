@@ -81,7 +81,7 @@ def test_the_average_weighs_tasks_equally_and_says_when_it_is_partial():
 
 
 def test_the_papers_task_scores_give_its_averages():
-    with files("gstkit.data").joinpath("published/published_main.csv").open() as file:
+    with files("gstkit.registry").joinpath("published/published_main.csv").open() as file:
         for row in (row for row in csv.DictReader(file) if row["source"].startswith("paper")):
             scores = summarise([graded(float(row[task.name]) / 100, "s", task) for task in GLOBAL_TASKS])
             assert scores.average.score == pytest.approx(float(row["average"]), abs=0.011), row["model"]

@@ -1,20 +1,24 @@
 """Turn a published release into a dataset folder.
 
-The whole release is checked before anything is written. An interrupted import leaves the earlier folder
-whole, and the same command resumes it.
+Its files show which benchmark it is. Give each benchmark a folder of its own with --out. The whole release
+is checked before anything is written. An interrupted import leaves the earlier folder whole, and the same
+command resumes it.
 """
 
 import argparse
 from pathlib import Path
 
+from gstkit.registry import BENCHMARKS
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    hub_ids = ", ".join(benchmark.hub_id for benchmark in BENCHMARKS)
     parser.add_argument(
         "source",
         nargs="?",
-        default="qwerirwq/GST-Bench",
+        default=BENCHMARKS[0].hub_id,
         metavar="SOURCE",
-        help="a release's folder or Hub id (default: %(default)s)",
+        help=f"a release's folder, or a Hub id: {hub_ids} (default: the first)",
     )
     parser.add_argument(
         "--out",

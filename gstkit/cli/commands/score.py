@@ -1,7 +1,7 @@
 """Score a file of predictions, with 95% intervals.
 
 The file has a `uid` and a `prediction` for each question: JSON Lines, JSON, CSV, TSV or Parquet. A run's
-folder or an official results folder works too. A missing prediction scores 0.
+folder works too, and so do each benchmark's official results. A missing prediction scores 0.
 """
 
 import argparse
