@@ -17,6 +17,8 @@ from gstkit.data.predictions import PREDICTIONS_FILE
 from gstkit.errors import InputError, quote
 from gstkit.tasks import CONFIGS
 
+_PATIENCE_S = 120  # The client's own 5 s is too little for a busy or waking Space.
+
 
 def send(
     space: str, predictions: Path, model: Model | None, config: str | None, sign_in: bool
@@ -40,6 +42,7 @@ def send(
                 space,
                 token=token or False,  # type: ignore[arg-type]  # None would send the saved token.
                 oauth_token=token,
+                httpx_kwargs={"timeout": _PATIENCE_S},
                 verbose=False,
                 analytics_enabled=False,
                 download_files=False,

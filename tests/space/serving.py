@@ -16,6 +16,7 @@ def free_port():
 
 
 def api_client(url, **options):
+    options["httpx_kwargs"] = {"timeout": PATIENCE_S}
     return closing(
         Client(url, token=False, verbose=False, analytics_enabled=False, max_workers=60, **options)
     )

@@ -176,7 +176,7 @@ def test_revealing_draws_the_answer_with_a_models_reply_over_it(page, space):
     search(panel, "q0")
     expect(panel.locator(".reply")).to_have_text(MARKUP)
     search(panel, "q8")
-    expect(panel.locator(".option.right")).to_have_text(replies_of(space.board.dataset, 1)["q8"])
+    expect(panel.locator(".option.right figcaption")).to_have_text(replies_of(space.board.dataset, 1)["q8"])
 
 
 def test_a_shared_link_opens_its_question(page):
