@@ -20,7 +20,6 @@ from gstkit.run.prompts import Prompt, Protocol, by_video, prepare_prompts
 _KEPT_VIDEOS = 32  # Samples start in order, grouped by video, so few videos are in use at once.
 
 
-@task
 def gst_bench(
     data: str = "gst-bench",
     config: str | None = None,
@@ -30,6 +29,7 @@ def gst_bench(
 ) -> Task:
     """The arguments are the flags of `gst-bench run` and `gst-bench score`."""
     dataset = open_dataset(str(data))
+    dataset.check_exportable("the Inspect task")
     config = dataset.config_name(config)
     samples = [
         Sample(
@@ -44,7 +44,7 @@ def gst_bench(
     return Task(
         dataset=MemoryDataset(samples, name=config, location=str(dataset.path)),
         # In `setup`, so that a solver of the user's own is given the pictures too.
-        setup=gst_prompt(str(data), config, frames, frame_size),
+        setup=gst_prompt(str(dataset.path.resolve()), config, frames, frame_size),
         solver=generate(),
         scorer=gst_score(strict),
         config=GenerateConfig(temperature=0, max_tokens=MAX_TOKENS),
@@ -54,6 +54,11 @@ def gst_bench(
             "notes": list(dataset.caveats),
         },
     )
+
+
+# Inspect puts `gstkit/` before the name itself, except in an editable install.
+task(gst_bench)
+task(name="gstkit/gst_bench")(gst_bench)
 
 
 @solver

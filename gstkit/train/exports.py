@@ -52,6 +52,7 @@ def export(
     """Write `out` for another tool, and return each config's count of questions. The same call resumes."""
     if format not in FORMATS:
         raise InputError(f"unknown format {quote(format)}. Use one of {name_some(list(FORMATS))}")
+    dataset.check_exportable(f"the {format} format")
     tool = FORMATS[format]
     configs = _configs(dataset, format, config)
     asked = frames is not None or frame_size is not None

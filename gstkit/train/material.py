@@ -1,8 +1,6 @@
 """An export's media. A file is linked, and a video's frames are cut, once however many questions use it."""
 
 import json
-import os
-import shutil
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ from typing import NamedTuple
 
 from gstkit.data import DatasetFolder, Question
 from gstkit.data.media import store_bytes
-from gstkit.files import replacing, write_atomically
+from gstkit.files import link_or_copy, write_atomically
 from gstkit.run.prompts import Protocol, video_frames
 
 _BATCH = 256  # Questions whose videos are decoded together: enough to fill the cores.
@@ -31,13 +29,7 @@ class Material:
     protocol: Protocol | None  # None leaves videos whole.
 
     def link(self, relative: str) -> str:
-        if not (self.folder / relative).exists():
-            source = self.dataset.locate(relative).resolve()
-            with replacing(self.folder / relative) as scratch:
-                try:
-                    os.link(source, scratch)
-                except OSError:  # Another file system, or one without hard links.
-                    shutil.copyfile(source, scratch)
+        link_or_copy(self.dataset.locate(relative).resolve(), self.folder / relative)
         return relative
 
     def prompts(self, questions: Iterable[Question]) -> Iterator[tuple[Question, list[Part]]]:
