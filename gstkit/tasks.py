@@ -4,28 +4,15 @@ from collections.abc import Iterable
 
 from gstkit.errors import InputError, name_some, quote
 from gstkit.registry import BENCHMARKS, Benchmark, Config, Task
-from gstkit.registry.gst import (
-    BENCH,
-    GLOBAL_TASKS,
-    LOCAL,
-    LOCAL_IMAGE,
-    LOCAL_SETS,
-    LOCAL_TASKS,
-    LOCAL_VIDEO,
-    OBJECT,
-    TRAIN,
-)
+from gstkit.registry.gst import BENCH, GLOBAL_TASKS, LOCAL, LOCAL_SETS, LOCAL_TASKS, TRAIN
 
 __all__ = [
     "BENCH",
     "CONFIGS",
     "GLOBAL_TASKS",
     "LOCAL",
-    "LOCAL_IMAGE",
     "LOCAL_SETS",
     "LOCAL_TASKS",
-    "LOCAL_VIDEO",
-    "OBJECT",
     "TASKS",
     "TRAIN",
     "Config",

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from operator import attrgetter
 from os import PathLike
@@ -166,7 +166,8 @@ class Board:
 
     def compare(self, first: Entry, second: Entry) -> Scores:
         """`first` minus `second`, paired by question."""
-        return self._compared(first.submission.config, first.id, second.id)
+        gap = self._compared(first.submission.config, first.id, second.id)
+        return replace(gap, withheld=first.scores.withheld or second.scores.withheld)
 
     def marks(self, entry: Entry, uids: Sequence[str]) -> Marks:
         """The entry's scores on these questions, from 0 to 1."""
@@ -189,7 +190,9 @@ class Board:
     def grade(self, config: str, uid: str, reply: str | None) -> Grade:
         key = self._key(config)
         blank = key.blank[key.place[uid]]
-        return grade(blank.task.name, key.answers[key.place[uid]], reply, scene=blank.scene)
+        return grade(
+            blank.task.name, key.answers[key.place[uid]], reply, scene=blank.scene, options=blank.options
+        )
 
     def hide(self, entry: str, hidden: bool = True) -> Entry:
         found = self.entries().get(entry)
@@ -247,7 +250,7 @@ class Board:
     def _marked(self, config: str, marks: Marks) -> list[Grade]:
         """Grades with these scores, which spares reading the replies again."""
         return [
-            g if g.status == "skipped" else Grade(g.task, g.scene, g.answer, None, mark, "read")
+            g if g.status == "skipped" else Grade(g.task, g.scene, g.answer, None, mark, "read", g.options)
             for g, mark in zip(self._key(config).blank, marks.tolist(), strict=True)
         ]
 
@@ -278,7 +281,8 @@ class Board:
     def _grade_all(self, config: str, replies: Mapping[str, str]) -> list[Grade]:
         key = self._key(config)
         tasks, scenes = [g.task.name for g in key.blank], [g.scene for g in key.blank]
-        return grade_all(tasks, key.answers, [replies.get(uid) for uid in key.place], scenes)
+        in_order = [replies.get(uid) for uid in key.place]
+        return grade_all(tasks, key.answers, in_order, scenes, options=[g.options for g in key.blank])
 
     def _read_key(self, config: str) -> _Key:
         blank = self.dataset.grade(Predictions.of({}), config)

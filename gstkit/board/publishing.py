@@ -49,9 +49,10 @@ class Upload:
 
 
 def plan(
-    dataset: DatasetFolder, namespace: str, name: str = "gst-bench", private: bool = False
+    dataset: DatasetFolder, namespace: str, name: str | None = None, private: bool = False
 ) -> list[Upload]:
     """Touches no network. The private half of a secret set, and the archive, are always private."""
+    name = dataset.benchmark.name.lower() if name is None else name  # No benchmark replaces another there.
     for part in (namespace, name):
         if not re.fullmatch(r"\w+([.-]\w+)*", part, re.ASCII) or len(part) > 80:
             raise InputError(

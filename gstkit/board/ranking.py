@@ -13,6 +13,7 @@ from gstkit.board.entries import Entry
 from gstkit.board.store import Marks
 from gstkit.report.diagnosis import VERDICT_SCENES
 from gstkit.scoring import Grade, bootstrap
+from gstkit.tasks import benchmark_of
 
 # Equal averages can differ by this much when their terms are added in another order.
 _ROUNDING = 1e-9
@@ -32,7 +33,9 @@ class Ranking:
         self._counted = np.array([grade.status != "skipped" for grade in grades])
         counted = [grade for grade in grades if grade.status != "skipped"]
         scenes, rows = np.unique([str(grade.scene) for grade in counted], return_inverse=True)
-        tasks, columns = np.unique([grade.task.name for grade in counted], return_inverse=True)
+        # A mean over questions is that of a single task.
+        by_task = benchmark_of(counted[0].task.name).average_over == "tasks"
+        tasks, columns = np.unique([g.task.name if by_task else "" for g in counted], return_inverse=True)
         self._cells, self._shape = rows * len(tasks) + columns, (len(scenes), len(tasks))
         times_drawn = bootstrap.resampled_totals(np.eye(len(scenes)))
         counts = times_drawn @ self._totals(np.ones(len(grades)))

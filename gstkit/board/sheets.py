@@ -28,6 +28,8 @@ def standings_csv(standings: Sequence[Standing]) -> str:
         estimates = {"average": scores.average, **scores.competencies, **scores.tasks}
         names = [f"{name}{end}" for name in estimates for end in ("", "_low", "_high")]
         figures = [value for e in estimates.values() for value in (e.score, *(e.interval or (None, None)))]
+        if scores.withheld:
+            figures[:3] = None, None, None
         details = [_inert(fields[name]) for name in (*_DETAILS, *_COUNTS)]
         rows.append([standing.rank, *details, *(None if f is None else round(f, 4) for f in figures)])
     return _csv(["rank", *_DETAILS, *_COUNTS, *names], rows)

@@ -159,4 +159,5 @@ def _scores(fields: dict[str, Any]) -> Scores:
         absent_tasks=tuple(fields["absent_tasks"]),
         skipped=fields["skipped"],
         notes=tuple(fields["notes"]),
+        withheld=fields.get("withheld", False),
     )

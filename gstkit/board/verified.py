@@ -15,7 +15,8 @@ from gstkit.data.manifest import Manifest
 from gstkit.data.writing import check_replaceable, describe, drafting, finish
 from gstkit.errors import InputError, name_some
 from gstkit.files import link_or_copy
-from gstkit.tasks import LOCAL_IMAGE, LOCAL_VIDEO, OBJECT, Task
+from gstkit.registry.gst import LOCAL_IMAGE, LOCAL_VIDEO, OBJECT
+from gstkit.tasks import Task
 
 _WITH_A_TARGET = (OBJECT, LOCAL_VIDEO, LOCAL_IMAGE)
 _OF_THE_WHOLE_SET = ("shortcuts", "shortfalls")  # Figures that a subset's card must not repeat.

@@ -22,6 +22,15 @@ def interval_text(estimate: "Estimate") -> str:
     return "none" if estimate.interval is None else "{:.1f} to {:.1f}".format(*estimate.interval)
 
 
+def average_cells(scores: "Scores") -> list[str]:
+    """The average and its interval."""
+    return (
+        ["withheld", ""]
+        if scores.withheld
+        else [f"{scores.average.score:.2f}", interval_text(scores.average)]
+    )
+
+
 def scores_table(scores: "Scores", heading: str = "Score") -> str:
     """Each competency with its tasks, then the average and the notes."""
     from gstkit.tasks import TASKS
@@ -39,8 +48,7 @@ def scores_table(scores: "Scores", heading: str = "Score") -> str:
     rows.append(
         row(f"Average of {len(scores.tasks)} of {total} tasks" if partial else "Average", scores.average)
     )
-    if scores.withheld:
-        rows[-1][1:3] = ["withheld", ""]
+    rows[-1][1:3] = average_cells(scores)
     headers = ["", heading, "95% interval", "Questions", "Missing", "Unreadable"]
     return "\n".join([table(headers, rows), *(f"Note: {note}" for note in scores.notes)])
 

@@ -1,6 +1,7 @@
 """Read a dataset folder, without `datasets`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath, PureWindowsPath
@@ -9,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gstkit.data.manifest import Manifest, read_manifest
+from gstkit.data.manifest import MANIFEST, Manifest, read_manifest
 from gstkit.data.predictions import Predictions
 from gstkit.data.rows import Question
 from gstkit.errors import InputError, name_some, quote
@@ -142,6 +143,15 @@ class DatasetFolder:
 
 def open_dataset(folder: str | PathLike[str] = "gst-bench") -> DatasetFolder:
     return DatasetFolder(Path(folder), read_manifest(Path(folder)))
+
+
+def datasets_in(parent: Path) -> list[DatasetFolder]:
+    """Other tools write a manifest.json too, and their folders are passed over."""
+    found = []
+    for path in sorted(parent.glob(f"[!.]*/{MANIFEST}")):
+        with suppress(InputError, OSError):
+            found.append(open_dataset(path.parent))
+    return found
 
 
 def leaves_folder(relative: str) -> bool:

@@ -1,17 +1,16 @@
 """What a dataset folder says about itself."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gstkit.data.formats import StoredFormat
 from gstkit.errors import InputError, name_some
 from gstkit.registry import Benchmark
 from gstkit.tasks import CONFIGS, benchmark_of
 
 MANIFEST = "manifest.json"
-FORMAT = "gst-bench-dataset"
-FORMAT_VERSION = 1
+_FORMAT = StoredFormat("gst-bench-dataset", 1, "a dataset manifest", "Import or build the folder again")
 
 
 @dataclass(frozen=True)
@@ -41,9 +40,7 @@ class Manifest:
         return benchmark_of(next(iter(self.configs)))
 
     def as_json(self) -> str:
-        return (
-            json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}, indent=2) + "\n"
-        )
+        return _FORMAT.text(asdict(self))
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -54,22 +51,13 @@ def read_manifest(folder: Path) -> Manifest:
             f"{found}. Make a dataset folder with `gst-bench import` or `gst-bench build`, "
             "or name one with --data"
         )
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields.pop("format", None) != FORMAT:
-            raise ValueError("it was not written by gst-bench")
-        version = fields.pop("format_version")
-        if version <= FORMAT_VERSION:
-            configs = {name: ConfigRecord(**record) for name, record in fields.pop("configs").items()}
-            manifest = Manifest(configs=configs, **fields)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise InputError(
-            f"{path} is not a dataset manifest ({error}). Import or build the folder again"
-        ) from None
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
-        )
-    if unknown := [name for name in configs if name not in CONFIGS]:
+    manifest = _FORMAT.read(path, _manifest)
+    if unknown := [name for name in manifest.configs if name not in CONFIGS]:
         raise InputError(f"{path} has {name_some(unknown)}, which this release lacks. Upgrade gst-bench")
     return manifest
+
+
+def _manifest(configs: dict[str, Any], **fields: Any) -> Manifest:
+    if not configs:
+        raise ValueError("it has no configs")
+    return Manifest(configs={name: ConfigRecord(**record) for name, record in configs.items()}, **fields)

@@ -31,6 +31,12 @@ class Predictions:
         return cls(name, {uid: [Record(uid, reply, name)] for uid, reply in replies.items()})
 
     @property
+    def fingerprints(self) -> set[str]:
+        """Of the datasets that the replies were made on, where the file says."""
+        stated = (record.fingerprint for records in self.replies.values() for record in records)
+        return {each for each in stated if isinstance(each, str)}
+
+    @property
     def quotes_questions(self) -> bool:
         return any(records[0].question for records in self.replies.values())
 
@@ -54,12 +60,7 @@ class Predictions:
         left_out: Collection[str],
     ) -> list[str | None]:
         """The reply to each of these questions. Raises one error for every unknown uid and conflict."""
-        others = {
-            record.fingerprint
-            for records in self.replies.values()
-            for record in records
-            if isinstance(record.fingerprint, str)
-        }
+        others = self.fingerprints
         if others - {fingerprint}:
             raise InputError(
                 f"{self.name} was made on the dataset with fingerprint "

@@ -41,11 +41,15 @@ class Case:
 
     @property
     def said(self) -> str:
-        return label(self.grade.task, self.grade.prediction)
+        return self._label(self.grade.prediction)
 
     @property
     def true(self) -> str:
-        return label(self.grade.task, self.grade.answer)
+        return self._label(self.grade.answer)
+
+    def _label(self, value: object) -> str:
+        options = self.grade.options
+        return options.spelled_out(str(value)) if options else label(self.grade.task, value)
 
 
 def label(task: Task, value: object) -> str:

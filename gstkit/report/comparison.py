@@ -26,13 +26,13 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Comparison:
-    average: Contrast
+    average: Contrast | None  # None where the benchmark gives no average for one of the runs.
     tasks: dict[str, Contrast]
     notes: tuple[str, ...]
 
     def as_dict(self) -> dict[str, Any]:
         tasks = {name: contrast.as_dict() for name, contrast in self.tasks.items()}
-        return {"average": self.average.as_dict(), "tasks": tasks, "notes": list(self.notes)}
+        return {"average": self.average and self.average.as_dict(), "tasks": tasks, "notes": list(self.notes)}
 
 
 def compare_runs(first: GradedRun, second: GradedRun) -> Comparison:
@@ -47,7 +47,8 @@ def compare_runs(first: GradedRun, second: GradedRun) -> Comparison:
     if not shared:
         raise InputError("the two runs have no question in common. Give both the same --limit and --seed")
     a, b = ([pair[side] for pair in shared] for side in (0, 1))
-    sides = summarise(a), summarise(b), difference(a, b)
+    whole = len(shared) == len(first.grades)
+    sides = summarise(a, whole=whole), summarise(b, whole=whole), difference(a, b, whole=whole)
     notes = [
         f"{label}: {note}"
         for label, run, own in (("A", first, a), ("B", second, b))
@@ -56,9 +57,9 @@ def compare_runs(first: GradedRun, second: GradedRun) -> Comparison:
     if len({grade.scene for grade in a}) < VERDICT_SCENES:
         notes.append(f"Naming the better run needs questions from at least {VERDICT_SCENES} scenes.")
     return Comparison(
-        _contrast(None, sides, a),
+        None if any(side.withheld for side in sides) else _contrast(None, sides, a),
         {name: _contrast(name, sides, a) for name in sides[0].tasks},
-        (*notes, *sides[2].notes),
+        tuple(dict.fromkeys([*notes, *sides[2].notes, *sides[1].notes])),
     )
 
 

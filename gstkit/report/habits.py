@@ -10,7 +10,7 @@ import numpy as np
 
 from gstkit.report.cases import Case, label
 from gstkit.report.diagnosis import Gap, gap, with_best_constant
-from gstkit.run.baselines import chance
+from gstkit.run.baselines import chance_on
 from gstkit.scoring import KINDS, Estimate, Grade
 from gstkit.tasks import Task
 from gstkit.world.axes import MAP_SPAN
@@ -64,7 +64,7 @@ def task_habits(
     return TaskHabits(
         task,
         estimate,
-        chance(task.kind, [grade.answer for grade in grades if grade.answer is not None]),
+        chance_on(grades),
         100 * fmean(grade.score for grade in blind),
         gap(grades, blind),
         _mirror(task, grades, read, blind) if read and task.kind in MIRRORS else None,

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from statistics import fmean
 from typing import Any
 
 import jinja2
@@ -18,14 +17,15 @@ from gstkit.report.cases import Case, cases_by_task
 from gstkit.report.comparison import diagnose_runs
 from gstkit.report.diagnosis import VERDICT_SCENES, Diagnosis
 from gstkit.report.factors import Factor, factor_effects
-from gstkit.report.habits import TaskHabits, task_habits
+from gstkit.report.habits import MIRRORS, TaskHabits, task_habits
 from gstkit.report.maps import by_map, mark
 from gstkit.run import GradedRun, Picture
 from gstkit.run.baselines import FARTHEST_GUESS_M
 from gstkit.run.prompts import jpeg
 from gstkit.run.results import token_totals
-from gstkit.scoring import Estimate
+from gstkit.scoring import Scores
 from gstkit.scoring.strict import LETTERS
+from gstkit.scoring.summary import average_like
 from gstkit.world.axes import MAP_SPAN, wrap_deg
 
 # These keep the file to a few megabytes, whatever the size of the run.
@@ -35,6 +35,7 @@ _DOTS = 500
 _UNREADABLE_SHOWN = 12
 _REPLY_CHARACTERS = 1200
 _PICTURE_SIDE = 480
+_MOST_PICTURES = 8
 _STRIP_FRAMES = 6
 _STRIP_SIDE = 200
 _NOTABLE_POINTS = 10  # Among many factors, a smaller trend often clears its interval by luck.
@@ -64,23 +65,28 @@ def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
     wrong = ([case for case in own if case.grade.score < 1] for own in read.values())
     unreadable = [case for case in every if case.grade.status == "unreadable"]
 
+    chance = average_like(run.scores, {each.task.name: each.chance for each in habits})
+    constant = average_like(run.scores, {each.task.name: each.constant for each in habits})
+
     @cache
     def picture(path: str) -> Thumbnail:
         return Thumbnail.of(read_image(run.dataset.locate(path)), _PICTURE_SIDE)
 
-    return _template().render(
+    return template("report").render(
         run=run,
-        version=__version__,
+        chance=chance,
+        constant=constant,
+        geometric=any(task.kind in MIRRORS for task in cases),
         tokens=token_totals(list(filter(None, run.replies))),
         scenes=scenes,
-        findings=list(_findings(run.scores.average, scenes, habits, factors, diagnosis)),
+        findings=list(_findings(run.scores, (chance, constant), scenes, habits, factors, diagnosis)),
         habits=habits,
         diagnosis=diagnosis,
         scatters=[_scatter(own) for task, own in read.items() if own and task.kind in ("angle", "distance")],
         confusions={
             task: Counter((case.grade.answer, case.grade.prediction) for case in own)
             for task, own in read.items()
-            if own and task.kind == "choice"
+            if own and all({case.grade.answer, case.grade.prediction} <= set(LETTERS) for case in own)
         },
         maps={
             title: [marks[:most] for marks in by_map(c for c in every if c.grade.task.kind == kind)[:_MAPS]]
@@ -95,7 +101,7 @@ def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
     )
 
 
-def _template() -> jinja2.Template:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -106,15 +112,18 @@ def _template() -> jinja2.Template:
     environment.filters |= {"commas": "{:,}".format, "excerpt": _excerpt, "number": _number}
     environment.globals |= {
         "mark": mark,
+        "version": __version__,
+        "MOST_PICTURES": _MOST_PICTURES,
         "LETTERS": LETTERS,
         "MAP_SPAN": MAP_SPAN,
         "FARTHEST_GUESS_M": FARTHEST_GUESS_M,
     }
-    return environment.get_template("report.html.jinja")
+    return environment.get_template(f"{name}.html.jinja")
 
 
 def _findings(
-    average: Estimate,
+    scores: Scores,
+    floors: tuple[float, float],
     scenes: int,
     habits: Sequence[TaskHabits],
     factors: Sequence[Factor],
@@ -125,9 +134,11 @@ def _findings(
     def titles(found: list[TaskHabits]) -> str:
         return "every task" if len(found) == len(habits) > 1 else ", ".join(each.task.title for each in found)
 
-    if average.interval and scenes >= VERDICT_SCENES:
-        low, high = average.interval
-        chance, constant = fmean(each.chance for each in habits), fmean(each.constant for each in habits)
+    average = scores.average
+    if scores.withheld:
+        yield "scores", "There is no average, so read the tasks one by one."
+    elif average.interval and scenes >= VERDICT_SCENES:
+        (low, high), (chance, constant) = average.interval, floors
         side = "above" if low > chance else "below" if high < chance else "not clearly different from"
         beats = "beats" if low > constant else "does not clearly beat"
         yield (

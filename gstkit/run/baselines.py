@@ -10,7 +10,7 @@ from gstkit.data import DatasetFolder
 from gstkit.errors import InputError
 from gstkit.run.backend import Backend
 from gstkit.run.prompts import Prompt, seeded
-from gstkit.scoring import KINDS
+from gstkit.scoring import KINDS, Grade, Options
 from gstkit.scoring.constants import best_constant
 from gstkit.scoring.grades import read_answer
 from gstkit.scoring.mentions import Value
@@ -35,6 +35,24 @@ def chance(kind: str, answers: Sequence[Value]) -> float:
     return 100 * float(np.mean([np.mean(KINDS[kind].score(guesses, answer)) for answer in answers]))
 
 
+def chance_on(grades: Sequence[Grade]) -> float:
+    """`chance` on one task's questions, which may each have options of their own."""
+    if options := [grade.options for grade in grades if grade.options]:
+        return 100 * float(np.mean([1 / _ways_to_answer(each) for each in options]))
+    return chance(grades[0].task.kind, [grade.answer for grade in grades if grade.answer is not None])
+
+
+def _ways_to_answer(options: Options) -> int:
+    """Any one option or, where several may be right, any set of them but the empty one."""
+    return 2 ** len(options.letters) - 1 if options.multi_select else len(options.letters)
+
+
+def _nth_answer(options: Options, n: int) -> str:
+    if options.multi_select:
+        return ",".join(letter for bit, letter in enumerate(options.letters) if (n + 1) >> bit & 1)
+    return options.letters[n]
+
+
 class RandomBaseline(Backend):
     name = "baseline/random"
     needs_media = False
@@ -44,8 +62,11 @@ class RandomBaseline(Backend):
         self._seed = seed
 
     def ask(self, prompt: Prompt) -> str:
+        draw = seeded(self._seed, "guess", prompt.uid)
+        if prompt.options:
+            return _nth_answer(prompt.options, draw % _ways_to_answer(prompt.options))
         guesses = GUESSES[prompt.task.kind]
-        return KINDS[prompt.task.kind].spell(guesses[seeded(self._seed, "guess", prompt.uid) % len(guesses)])
+        return KINDS[prompt.task.kind].spell(guesses[draw % len(guesses)])
 
 
 class PriorBaseline(Backend):

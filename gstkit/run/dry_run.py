@@ -34,7 +34,7 @@ def preview(plan: Plan) -> dict[str, Any]:
 
 
 def _described(prompt: Prompt) -> list[str]:
-    lines = []
+    lines = [f"[system: {prompt.system}]"] if prompt.system else []
     for video, group in groupby(prompt.parts, lambda p: isinstance(p, Picture) and p.frame is not None):
         parts = list(group)
         if video:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from gstkit.data import DatasetFolder, Predictions, read_predictions
 from gstkit.data.predictions import PREDICTIONS_FILE
-from gstkit.errors import InputError
-from gstkit.run.backend import MAX_TOKENS, Reply
+from gstkit.errors import InputError, name_some
+from gstkit.run.backend import Reply
 from gstkit.run.prompts import Protocol
 from gstkit.run.store import RunRecord, read_record, read_replies
 from gstkit.scoring import Grade, Scores, summarise
+from gstkit.tasks import benchmark_of
 
 _ENDINGS = {
     "length": "Replies cut off by the limit on tokens: {:,}. A reasoning model needs a larger --max-tokens.",
@@ -37,7 +38,7 @@ class GradedRun:
     @cached_property
     def scores(self) -> Scores:
         counted = [g for g, reply in zip(self.grades, self.replies, strict=True) if reply or not self.record]
-        scores = summarise(counted)
+        scores = summarise(counted, whole=len(counted) == len(self.grades))
         return replace(scores, notes=(*self.notes, *scores.notes, *self.dataset.caveats))
 
     @property
@@ -53,7 +54,7 @@ def grade_run(
 ) -> GradedRun:
     """From a run's folder, or from anything that `read_predictions` reads."""
     path = Path(source)
-    folder = path.parent if path.name == PREDICTIONS_FILE else path
+    folder = _run_folder(path)
     record = read_record(folder)
     stored: Mapping[str, Reply] = {}
     if record is None:
@@ -78,6 +79,32 @@ def grade_run(
     return GradedRun(record.model, dataset, config, strict, record, replies, grades)
 
 
+def dataset_of(source: Path, datasets: Sequence[DatasetFolder]) -> DatasetFolder:
+    """The one that a run was made on: by its fingerprint or, for a plain file, by its uids."""
+    if record := read_record(_run_folder(source)):
+        fitting = [dataset for dataset in datasets if dataset.fingerprint == record.fingerprint]
+    else:
+        predictions = read_predictions(source)
+        fitting = [dataset for dataset in datasets if _fits(predictions, dataset)]
+    if len({dataset.fingerprint for dataset in fitting}) != 1:
+        names = name_some([str(dataset.path) for dataset in fitting or datasets])
+        found = f"fits several datasets, {names}" if fitting else f"fits none of {names}"
+        raise InputError(f"{source} {found}. Name each run's dataset folder with a --data of its own")
+    return max(fitting, key=lambda dataset: dataset.manifest.answers != "withheld")
+
+
+def _fits(predictions: Predictions, dataset: DatasetFolder) -> bool:
+    """Loosely, so that grading can say what is wrong with a file that is nearly right."""
+    stated = predictions.fingerprints
+    uids = dataset.columns(["uid"], dataset.config_for(predictions))["uid"]
+    known = len(predictions.replies.keys() & set(uids))
+    return stated <= {dataset.fingerprint} and 2 * known >= min(len(uids), len(predictions.replies))
+
+
+def _run_folder(path: Path) -> Path:
+    return path.parent if path.name == PREDICTIONS_FILE else path
+
+
 def run_notes(record: RunRecord, replies: Sequence[Reply], questions: int) -> Iterator[str]:
     """What sets this run apart from a complete one under the published protocol."""
     if (owed := record.planned - len(replies)) > 0:
@@ -88,7 +115,8 @@ def run_notes(record: RunRecord, replies: Sequence[Reply], questions: int) -> It
         )
     if record.limit:
         yield f"This is a sample of {record.planned:,} of the {questions:,} questions, even across tasks."
-    published = vars(Protocol()) | {"max_tokens": MAX_TOKENS, "temperature": 0}
+    benchmark = benchmark_of(record.config)
+    published = vars(Protocol().on(benchmark)) | {"max_tokens": benchmark.asking.max_tokens, "temperature": 0}
     departures = [
         name.replace("_", " ") + ("" if value is True else f" {value}")
         for name, default in published.items()
@@ -96,6 +124,8 @@ def run_notes(record: RunRecord, replies: Sequence[Reply], questions: int) -> It
     ]
     if departures:
         yield f"Not the published protocol: {', '.join(departures)}."
+    if benchmark.asking.modes and not record.model.startswith("baseline/"):
+        yield "The prompts have the official layout, with instructions in gst-bench's own words."
     endings = Counter(reply.finish_reason for reply in replies)
     yield from (text.format(endings[reason]) for reason, text in _ENDINGS.items() if endings[reason])
     if empty := sum(not reply.text.strip() for reply in replies):

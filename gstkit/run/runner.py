@@ -17,8 +17,9 @@ from gstkit.errors import InputError, quote
 from gstkit.run.backend import Backend
 from gstkit.run.baselines import PriorBaseline, RandomBaseline
 from gstkit.run.dispatch import RETRIES, Dispatcher
-from gstkit.run.prompts import Protocol, prepare_prompts, seeded, text_prompt
+from gstkit.run.prompts import VIDEO_SETTINGS, Protocol, prepare_prompts, seeded, text_prompt
 from gstkit.run.store import RunRecord, open_store, resumable_replies
+from gstkit.tasks import TRAIN, benchmark_of
 
 _LOG_EVERY_S = 10
 _OPTIONS = {
@@ -41,6 +42,12 @@ def make_backend(model: str, dataset: DatasetFolder, seed: int = 0, **options: A
     options = {option: value for option, value in options.items() if value is not None}
     if unused := sorted(options.keys() - accepted):
         raise InputError(f"--{unused[0].replace('_', '-')} does not apply to {model}")
+    if "max_tokens" in accepted:
+        options.setdefault("max_tokens", dataset.benchmark.asking.max_tokens)
+    if name == "prior" and family == "baseline" and TRAIN not in dataset.benchmark.configs:
+        raise InputError(
+            f"{dataset.benchmark.name} has no training set to fit {model} on. Use baseline/random"
+        )
     if family == "openai":
         from gstkit.run.openai_backend import OpenAIBackend
 
@@ -86,20 +93,26 @@ def plan_run(
     protocol: Protocol,
     limit: int | None,
 ) -> Plan:
-    config = dataset.config_name(config)
+    config, protocol = dataset.config_name(config), protocol.on(dataset.benchmark)
     if limit is not None and limit < 1:
         raise InputError(f"the limit must be 1 or more; got {limit}")
     questions = [replace(question, truth=None) for question in dataset.questions(config)]
     limit = limit if limit is not None and limit < len(questions) else None
     if limit:
         questions = sample_evenly(questions, limit, protocol.seed)
-    settings = asdict(protocol) | backend.settings
+    idle = () if dataset.benchmark.has_video else VIDEO_SETTINGS
+    settings = {
+        name: value for name, value in asdict(protocol).items() if name not in idle
+    } | backend.settings
     record = RunRecord(backend.name, config, dataset.fingerprint, settings, limit, len(questions))
     return Plan(backend, dataset, protocol, questions, record, Path(out or _default_folder(record, protocol)))
 
 
 def _default_folder(record: RunRecord, protocol: Protocol) -> Path:
     marks = ["blind"] * protocol.blind + ["shuffled"] * protocol.shuffle_frames
+    marks += [
+        mode.name for mode in benchmark_of(record.config).asking.modes[1:] if mode.name == protocol.mode
+    ]
     return Path("runs", re.sub(r"[^\w.-]+", "-", record.model).strip("-."), "-".join([record.config, *marks]))
 
 

@@ -12,14 +12,14 @@ from typing import IO, Any
 from filelock import FileLock, Timeout
 
 from gstkit import __version__
+from gstkit.data.formats import StoredFormat
 from gstkit.data.predictions import PREDICTIONS_FILE
 from gstkit.errors import InputError, quote
 from gstkit.files import write_atomically
 from gstkit.run.backend import Reply
 
 RECORD_FILE = "run.json"
-FORMAT = "gst-bench-run"
-FORMAT_VERSION = 1
+_FORMAT = StoredFormat("gst-bench-run", 1, "a run's record", "Restore it, or choose another folder")
 _DETAILS = [each.name for each in fields(Reply) if each.name != "text"]
 
 
@@ -43,21 +43,7 @@ class RunRecord:
 
 def read_record(folder: Path) -> RunRecord | None:
     path = folder / RECORD_FILE
-    if not path.is_file():
-        return None
-    try:
-        found = json.loads(path.read_bytes())
-        if found.pop("format", None) != FORMAT:
-            raise ValueError("it was not written by gst-bench")
-        if (version := found.pop("format_version")) <= FORMAT_VERSION:
-            return RunRecord(**found)
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise InputError(
-            f"{path} is not a run's record ({error}). Restore it, or choose another folder"
-        ) from None
-    raise InputError(
-        f"{path} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
-    )
+    return _FORMAT.read(path, RunRecord) if path.is_file() else None
 
 
 def read_replies(folder: Path) -> dict[str, Reply]:
@@ -165,5 +151,4 @@ def open_store(folder: Path, record: RunRecord, sync: bool = True) -> Iterator[R
 
 
 def _write_record(folder: Path, record: RunRecord) -> None:
-    content = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(record)}
-    write_atomically(folder / RECORD_FILE, json.dumps(content, indent=2) + "\n")
+    write_atomically(folder / RECORD_FILE, _FORMAT.text(asdict(record)))

@@ -1,5 +1,6 @@
 """The best single answer to a set of questions: what a model scores without looking at anything."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 
@@ -24,10 +25,12 @@ def score_table(kind: str, answers: Sequence[Value]) -> tuple[Sequence[Value], N
     """Candidate answers, and the score of each (columns) against each of `answers` (rows)."""
     candidates = _CANDIDATES[kind]
     scores = KINDS[kind].score(np.array(candidates).T[..., None, :], np.array(answers).T[..., None])
-    return candidates, scores
+    return candidates, np.asarray(scores)
 
 
 def best_constant(kind: str, answers: Sequence[Value]) -> Value:
+    if KINDS[kind].has_options:
+        return Counter(sorted(answers, key=str)).most_common(1)[0][0]
     candidates = _CANDIDATES[kind]
     blocks = (
         score_table(kind, answers[start : start + _BLOCK])[1] for start in range(0, len(answers), _BLOCK)

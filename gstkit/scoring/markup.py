@@ -66,7 +66,7 @@ _UNIT_IN_KEY = re.compile(r"_(cm|mm|ft|feet|rad|radians)$")
 
 
 def plain_text(reply: str) -> str:
-    text = unicodedata.normalize("NFKC", _spoken(reply).translate(_CHARACTERS))
+    text = unicodedata.normalize("NFKC", spoken(reply).translate(_CHARACTERS))
     text = _without_json(text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
@@ -75,13 +75,13 @@ def plain_text(reply: str) -> str:
     return (unnumbered if items > 1 else text).strip()
 
 
-def _spoken(reply: str) -> str:
+def spoken(reply: str) -> str:
     """The reply without its thinking. A chat template may open the thought; a cut leaves it open."""
     pieces = _THOUGHT_CLOSES.split(reply)
-    spoken = [_THOUGHT_OPENS.split(piece, maxsplit=1)[0] for piece in pieces]
-    if len(pieces) > 1 and spoken[0] == pieces[0]:
-        del spoken[0]
-    return "\n".join(spoken)
+    aloud = [_THOUGHT_OPENS.split(piece, maxsplit=1)[0] for piece in pieces]
+    if len(pieces) > 1 and aloud[0] == pieces[0]:
+        del aloud[0]
+    return "\n".join(aloud)
 
 
 def _without_json(text: str) -> str:

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from string import ascii_uppercase
 
 from gstkit.scoring import mentions, reading
-from gstkit.scoring.markup import STRESS, plain_text
+from gstkit.scoring.markup import STRESS, plain_text, spoken
 from gstkit.scoring.mentions import Mention, Value
 
 
@@ -22,6 +22,11 @@ class Options:
     @property
     def letters(self) -> str:
         return ascii_uppercase[: len(self.texts) or None]
+
+    def spelled_out(self, answer: str) -> str:
+        """`A (left), C (front)`."""
+        texts = dict(zip(self.letters, self.texts, strict=False))
+        return ", ".join(f"{each} ({texts[each]})" if each in texts else each for each in answer.split(","))
 
     def chosen(self, letters: Iterable[str]) -> str | None:
         """These letters as an answer, if the question allows it."""
@@ -66,6 +71,10 @@ def words_of(text: str) -> str:
 
 def read(reply: str, options: Options) -> Value | None:
     """As `reading` decides among the letters in a reply. An option's text counts where it stands alone."""
+    # The form that the prompts ask for. Nothing before such a last line could change the reading.
+    earlier, _, last = spoken(reply).rstrip().rpartition("\nAnswer: ")
+    if earlier.rstrip().endswith(".") and re.fullmatch(r"[A-Z](?:, ?[A-Z])*+", last):
+        return options.chosen(_LONE.findall(last))
     text = _without_texts(reply, options).strip()
     if _BARE.fullmatch(text):
         return options.chosen(_LONE.findall(text.upper()))

@@ -197,7 +197,7 @@ def _settle(sentence: _Sentence, marked: bool = False) -> Value | None:
     text, mentions = sentence
     for cue in (_CORRECTS, _CONCLUDES):
         cues = [match.end() for match in cue.finditer(text, 0, mentions[-1].start)]
-        explained = (
+        explained = bool(
             marked and cue is _CONCLUDES and cues and _EXPLAINS.search(text, mentions[0].end, cues[-1])
         )
         if cues and not explained:
@@ -207,7 +207,7 @@ def _settle(sentence: _Sentence, marked: bool = False) -> Value | None:
     gaps = [text[a.end : b.start] for a, b in pairwise(mentions) if a.value != b.value]
     if _converts(text, mentions):
         return mentions[0].value
-    explained = _EXPLAINS.search(gaps[0]) and not _ALTERNATIVE.search(gaps[0])
+    explained = bool(_EXPLAINS.search(gaps[0])) and not _ALTERNATIVE.search(gaps[0])
     if marked and explained:
         return mentions[0].value
     if any(_ALTERNATIVE.search(gap) or _RANGE.fullmatch(gap) for gap in gaps):

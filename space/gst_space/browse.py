@@ -53,7 +53,7 @@ def browse(site: Site, form: QueryParams) -> str:
         entries=entries.values(),
         entry=entry,
         reply=reply,
-        graded=grade(question.task, question.answer, reply),
+        graded=grade(question.task, question.answer, reply, options=question.options),
     )
 
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from gstkit.data import DatasetFolder, Question
-from gstkit.tasks import TASKS, Task
+from gstkit.tasks import TASKS, Task, benchmark_of
 
 # A text that ends in a lone "B." is naming the picture after it.
 _OPTION_LABEL = re.compile(r"(?:^|\n)\s*([A-Z])[.):]\s*\Z")
@@ -67,6 +67,11 @@ def exhibit(dataset: DatasetFolder, question: Question) -> Exhibit:
 
 
 def _parts(question: Question) -> list[Part]:
+    if question.options:  # The closing instruction is for models.
+        instruction = benchmark_of(question.task).asking.modes[0].instruction(question.options.multi_select)
+        asked = Part("text", "\n".join(question.texts).removesuffix(instruction).strip())
+        pictures = enumerate(question.images, 1)
+        return [asked, *(Part("image", f"Picture {number}", media_url(path)) for number, path in pictures)]
     parts, text = [], ""
     for kind, value in question.prompt():
         if kind == "text":

@@ -12,9 +12,8 @@ from gst_space.markup import estimate, render
 from gst_space.site import Site, one_of
 from gstkit.board import FAMILIES, Standing
 from gstkit.board.notes import Attempt
-from gstkit.board.published import PUBLISHED
 from gstkit.board.visitors import HumanBaseline, human_baseline
-from gstkit.tasks import TASKS
+from gstkit.tasks import CONFIGS, TASKS
 
 PAGE_ROWS = 25
 MOST_CHARTED = 6  # As many colours as can be told apart.
@@ -119,7 +118,7 @@ def _diagnosis(site: Site, form: QueryParams) -> dict[str, object]:
 
 
 def _published(config: str) -> dict[str, object]:
-    table = PUBLISHED.get(config)
+    table = CONFIGS[config].published
     rows = sorted(table.rows(), key=lambda row: -(row.average or 0)) if table else []
     return {
         "published": table,

@@ -35,7 +35,7 @@ def head() -> str:
 def page(site: Site) -> gr.Blocks:
     cleaning = (_UPLOADS_LAST_S, _UPLOADS_LAST_S)
     with gr.Blocks(
-        title="GST-Bench", analytics_enabled=False, fill_width=True, delete_cache=cleaning
+        title=site.dataset.benchmark.name, analytics_enabled=False, fill_width=True, delete_cache=cleaning
     ) as blocks:
         gr.HTML(render("heading", dataset=site.dataset), apply_default_css=False)
         with gr.Tabs(elem_id="gst-tabs") as tabs:

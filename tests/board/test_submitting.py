@@ -9,11 +9,11 @@ import pytest
 
 from gstkit.board import Model, open_board
 from gstkit.board import board as board_module
-from gstkit.board.published import PUBLISHED
 from gstkit.board.sheets import standings_csv, template_csv
 from gstkit.data import Predictions
 from gstkit.errors import InputError
 from gstkit.scoring import KINDS
+from gstkit.tasks import BENCH, LOCAL
 from tests.board.models import make_dataset, model_of, replies_of, write_replies, wrong
 
 
@@ -203,8 +203,8 @@ def test_a_damaged_store_is_reported_and_left_alone(dataset, tmp_path, cli):
 
 
 def test_published_scores_are_those_of_the_paper():
-    main = {row.model: row for row in PUBLISHED["GST-Bench"].rows()}
-    local = {row.model: row for row in PUBLISHED["GST-Bench-Local"].rows()}
+    main = {row.model: row for row in BENCH.published.rows()}
+    local = {row.model: row for row in LOCAL.published.rows()}
     assert main["Gemini-3-Pro"].average == 42.68
     assert local["GPT-5"].tasks["semantic_target_direction_seen_image"] == 65.61
     assert local["GPT-5"].tasks["semantic_target_distance_seen"] == 26.01

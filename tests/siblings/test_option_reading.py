@@ -40,6 +40,7 @@ SPACECAST = [
     (FOUR, "Answer: A, C", None, "A"),
     (FOUR, "**Answer:** D", "D", None),
     (FOUR, "Answer: E", None, None),
+    (FOUR, "<think>It may be left.\nAnswer: A", None, "A"),
     (TEN, "I think that the answer is J.", "J", "J"),
     (TEN, "I cannot see it.", None, None),
     (TEN, "I would pick H", "H", None),

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from gstkit.board.visitors import human_baseline
-    from gstkit.cli.tables import interval_text, table
+    from gstkit.cli.tables import average_cells, table
     from gstkit.report.diagnosis import VERDICT_SCENES
 
     board = board_of(args)
@@ -48,18 +48,14 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(listing, indent=2))
         return
     listed = [(s.entry, s.rank or "incomplete") for s in standings] + [(entry, "hidden") for entry in hidden]
-    rows = [
-        [e.model.name, rank, f"{e.scores.average.score:.2f}", interval_text(e.scores.average), e.id]
-        for e, rank in listed
-    ]
+    rows = [[e.model.name, rank, *average_cells(e.scores), e.id] for e, rank in listed]
     if board.dataset.manifest.configs[config].scenes < VERDICT_SCENES:
         done.append(f"With fewer than {VERDICT_SCENES} scenes no difference is significant, and all tie.")
     done += board.dataset.caveats + (standings[0].entry.scores.notes if standings else ())
     if humans:
-        average = humans.scores.average
         done.append(
-            f"Human baseline: {average.score:.2f}. Answers: {average.n:,}. Visitors: {humans.visitors:,}. "
-            f"Tasks: {len(humans.scores.tasks)}."
+            f"Human baseline: {average_cells(humans.scores)[0]}. Answers: {humans.scores.average.n:,}. "
+            f"Visitors: {humans.visitors:,}. Tasks: {len(humans.scores.tasks)}."
         )
     body = table(["Model", "Rank", "Average", "95% interval", "Entry"], rows) if rows else "No entries yet."
     print(f"{config} (fingerprint {board.dataset.fingerprint})", body, "\n".join(done), sep="\n\n")

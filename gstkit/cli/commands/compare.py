@@ -1,4 +1,4 @@
-"""Compare two runs, question by question, with 95% intervals.
+"""Compare two runs, question by question, with intervals.
 
 A and B are runs' folders, or files of predictions. On one config, this gives A minus B for each task. Given
 one run on GST-Bench and one on GST-Bench-Local, it gives the Global, Local-Video and Local-Image table, and
@@ -60,6 +60,7 @@ def _comparison_text(comparison: "Comparison") -> str:
             {1: "A", -1: "B", 0: ""}[each.sign],
         ]
         for each in (*comparison.tasks.values(), comparison.average)
+        if each
     ]
     return table(["", "A", "B", "A - B", "95% interval", "Questions", "Better"], rows)
 

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("namespace", metavar="NAMESPACE", help="your account or organisation")
     add_data(parser)
     parser.add_argument(
-        "--name", default="gst-bench", help="of the dataset and the Space (default: %(default)s)"
+        "--name", help="of the dataset and the Space (default: the benchmark's, as in gst-bench)"
     )
     parser.add_argument("--private", action="store_true", help="make every repository private")
     parser.add_argument("--dry-run", action="store_true", help="show what would go where, and send nothing")

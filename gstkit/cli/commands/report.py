@@ -1,41 +1,62 @@
-"""Write one HTML file that shows what a model gets wrong.
+"""Write one HTML file: what a model gets wrong, or its profile over several benchmarks.
 
-RUN is a run's folder, or any file of predictions that `score` reads. The file holds its own pictures and
-needs no network.
+RUN is a run's folder, or any file of predictions that `score` reads. One run gives the full report. Several
+give one profile, with each benchmark's scores side by side. The file needs no network.
 """
 
 import argparse
 from pathlib import Path
 
-from gstkit.cli.arguments import add_data
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", type=Path, metavar="RUN", help="a run's folder, or a file of predictions")
-    add_data(parser)
+    parser.add_argument(
+        "runs", type=Path, nargs="+", metavar="RUN", help="a run's folder, or a file of predictions"
+    )
+    parser.add_argument(
+        "--data",
+        type=Path,
+        action="append",
+        metavar="FOLDER",
+        help="a dataset folder; give it again for each benchmark (default: those in the working directory)",
+    )
     parser.add_argument(
         "--local",
         type=Path,
         metavar="RUN",
         help="the same model on GST-Bench-Local, which adds the diagnosis",
     )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: report.html in RUN, or beside it")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="default: report.html in RUN or beside it, or profile.html"
+    )
     parser.add_argument("--strict", action="store_true", help="read replies as the official scorer does")
 
 
 def run(args: argparse.Namespace) -> None:
     from gstkit.data import open_dataset
+    from gstkit.data.folder import datasets_in
     from gstkit.errors import InputError
     from gstkit.files import write_atomically
     from gstkit.report.page import report_html
-    from gstkit.run import grade_run
+    from gstkit.report.profile import profile_html
+    from gstkit.run import GradedRun, grade_run
+    from gstkit.run.results import dataset_of
 
-    out = args.out or (
-        args.run / "report.html" if args.run.is_dir() else args.run.with_suffix(".report.html")
-    )
+    first, *others = args.runs
+    beside = first / "report.html" if first.is_dir() else first.with_suffix(".report.html")
+    out = args.out or (Path("profile.html") if others else beside)
     if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {out} is not an HTML file. Give a name that ends in .html")
-    dataset = open_dataset(args.data)
-    graded, local = (path and grade_run(path, dataset, strict=args.strict) for path in (args.run, args.local))
-    write_atomically(out, report_html(graded, local))
+    if others and args.local:
+        raise InputError("--local adds to the report of one run. For a profile, give that run as a RUN")
+    datasets = list(map(open_dataset, args.data or ())) or datasets_in(Path()) or [open_dataset()]
+
+    def graded(path: Path) -> GradedRun:
+        return grade_run(
+            path, dataset_of(path, datasets) if datasets[1:] else datasets[0], strict=args.strict
+        )
+
+    if others:
+        write_atomically(out, profile_html([graded(path) for path in args.runs]))
+    else:
+        write_atomically(out, report_html(graded(first), args.local and graded(args.local)))
     print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB)")

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gstkit.cli.arguments import add_config, add_data, add_json, whole_number
+from gstkit.registry import BENCHMARKS
 
 if TYPE_CHECKING:
     from gstkit.run.runner import Plan
@@ -40,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
     shown = parser.add_argument_group("what the model is shown (the defaults are the published protocol)")
+    modes = "; ".join(
+        f"{each.name} has {' and '.join(mode.name for mode in each.asking.modes)}"
+        for each in BENCHMARKS
+        if len(each.asking.modes) > 1
+    )
+    shown.add_argument("--mode", help=f"how to ask: {modes} (default: the first)")
     number(shown, "--frames", 1, 1024, "frames of each video (default: 64)")
     number(shown, "--frame-size", 16, None, "shrink frames to this longer side", "PIXELS")
     shown.add_argument("--blind", action="store_true", help="a control: withhold the video")
@@ -47,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     number(shown, "--seed", 0, None, "of the sample, the shuffle and baseline/random (default: 0)")
 
     model = parser.add_argument_group("the model")
-    number(model, "--max-tokens", 1, None, "the longest reply, reasoning included (default: 1024)")
+    number(model, "--max-tokens", 1, None, "the longest reply, reasoning included (default: the benchmark's)")
     model.add_argument(
         "--param",
         type=_setting,
@@ -85,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
     from gstkit.run.runner import carry_out, make_backend, plan_run
 
     dataset = open_dataset(args.data)
-    protocol = Protocol(**_given(args, "frames", "frame_size", "blind", "shuffle_frames", "seed"))
+    protocol = Protocol(**_given(args, "frames", "frame_size", "blind", "shuffle_frames", "seed", "mode"))
     backend = make_backend(
         args.model,
         dataset,

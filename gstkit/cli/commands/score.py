@@ -1,4 +1,4 @@
-"""Score a file of predictions, with 95% intervals.
+"""Score a file of predictions, with intervals.
 
 The file has a `uid` and a `prediction` for each question: JSON Lines, JSON, CSV, TSV or Parquet. A run's
 folder works too, and so do each benchmark's official results. A missing prediction scores 0.

@@ -46,13 +46,15 @@ def run(args: argparse.Namespace) -> None:
     )
 
 
+def _average(scores: dict[str, Any]) -> str:
+    return "withheld" if scores["average"] is None else f"{scores['average']:.2f}"
+
+
 def _preview(preview: dict[str, Any]) -> str:
     counts = "{config}: {questions:,} questions, {missing:,} missing, {unreadable:,} unreadable.".format(
         **preview
     )
-    average = (
-        f"Average {preview['scores']['average']:.2f}." if preview["scores"] else "The answers are hidden."
-    )
+    average = f"Average {_average(preview['scores'])}." if preview["scores"] else "The answers are hidden."
     return f"{counts} {average} Nothing was submitted."
 
 
@@ -63,5 +65,5 @@ def _receipt(receipt: dict[str, Any]) -> str:
     )
     return (
         f"{receipt['name']} {state} the {receipt['config']} board as entry {receipt['id']}: "
-        f"average {receipt['average']:.2f}, {rank}."
+        f"average {_average(receipt)}, {rank}."
     )
