@@ -40,7 +40,8 @@ def recognises(folder: Path) -> bool:
 def read(folder: Path) -> Release:
     shards = sorted(folder.glob(LAYOUT))
     broken = [Broken(None, name, ("the shard is missing",)) for name in _absent(shards)]
-    questions, first_place = [], {}
+    questions = []
+    first_place: dict[str, str] = {}
     problems: dict[str, str | None] = {}  # Of each picture. Many questions share one.
     for place, row in tqdm(_rows(shards, broken), "Checking", unit=" questions", disable=None, leave=False):
         pictures = _pictures(row)
@@ -95,8 +96,8 @@ def _rows(shards: list[Path], broken: list[Broken]) -> Iterator[tuple[str, dict[
 def _pictures(row: dict[str, Any]) -> list[tuple[str, bytes]]:
     """Each under its hash. The path that a picture carries is never opened."""
     items = row["images"] if isinstance(row["images"], list) else []
-    contents = [item.get("bytes") if isinstance(item, dict) else item for item in items]
-    contents = [content if isinstance(content, bytes) else b"" for content in contents]
+    found = (item.get("bytes") if isinstance(item, dict) else item for item in items)
+    contents = [content if isinstance(content, bytes) else b"" for content in found]
     return [(hashlib.sha256(content).hexdigest(), content) for content in contents]
 
 

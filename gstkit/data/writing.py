@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -149,9 +150,7 @@ def finish(
     for name in filter(configs.__contains__, CONFIGS):
         record = _write_config(draft, name, configs[name], unused)
         if record.files and fingerprints_of:
-            records[name] = ConfigRecord(
-                **vars(record) | {"fingerprint": fingerprints_of.configs[name].fingerprint}
-            )
+            records[name] = replace(record, fingerprint=fingerprints_of.configs[name].fingerprint)
         elif record.files:
             records[name] = record
     if not records:

@@ -86,6 +86,8 @@ def dataset_of(source: Path, datasets: Sequence[DatasetFolder]) -> DatasetFolder
     else:
         predictions = read_predictions(source)
         fitting = [dataset for dataset in datasets if _fits(predictions, dataset)]
+    if usual := [dataset.fingerprint for dataset in fitting if dataset.path == Path("gst-bench")]:
+        fitting = [dataset for dataset in fitting if dataset.fingerprint in usual]  # Every command's default.
     if len({dataset.fingerprint for dataset in fitting}) != 1:
         names = name_some([str(dataset.path) for dataset in fitting or datasets])
         found = f"fits several datasets, {names}" if fitting else f"fits none of {names}"

@@ -47,6 +47,7 @@ class Letters(str):
 
 _JOIN = r"(?:[ ,;&+]|\band\b)"
 _BARE = re.compile(rf"[ (\[\"'{STRESS}]*+[a-z](?:[)\"']?{_JOIN}++[(\"'{STRESS}]?[a-z]\b)*+[ .)\]\"']*+", re.I)
+_LISTED = re.compile(r"[A-Z](?:, ?[A-Z])*+")
 _LONE = re.compile(r"\b[a-z]\b", re.I)
 _RUN_TOGETHER = re.compile(r"[A-Z]{2,26}")
 _NEXT_IN_LIST = re.compile(
@@ -73,7 +74,7 @@ def read(reply: str, options: Options) -> Value | None:
     """As `reading` decides among the letters in a reply. An option's text counts where it stands alone."""
     # The form that the prompts ask for. Nothing before such a last line could change the reading.
     earlier, _, last = spoken(reply).rstrip().rpartition("\nAnswer: ")
-    if earlier.rstrip().endswith(".") and re.fullmatch(r"[A-Z](?:, ?[A-Z])*+", last):
+    if earlier.rstrip().endswith(".") and _LISTED.fullmatch(last := _without_texts(last, options)):
         return options.chosen(_LONE.findall(last))
     text = _without_texts(reply, options).strip()
     if _BARE.fullmatch(text):

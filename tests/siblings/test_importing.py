@@ -10,6 +10,7 @@ from gstkit.errors import InputError
 from gstkit.registry import BENCHMARKS
 from gstkit.scoring import KINDS
 from gstkit.tasks import TASKS
+from tests.hub_server import running_hub
 from tests.siblings.releases import (
     VIEWSPATIAL_TYPES,
     picture,
@@ -130,6 +131,14 @@ def test_every_folder_has_one_schema_and_its_own_card(viewspatial, spacecast, im
         assert [credit for credit in credits if credit in card] == [own]
         assert ("GST-Train" in card) == (folder is imported)
     assert "the published set has 3,862" in spacecast.caveats[0]
+
+
+def test_each_imports_from_its_hub_id(viewspatial, spacecast, tmp_path, monkeypatch):
+    with running_hub(tmp_path / "hf", monkeypatch) as hub:
+        for dataset in (viewspatial, spacecast):
+            hub.add(dataset.benchmark.hub_id, dataset.path.parent / "release")
+            again = gst_bench.import_release(dataset.benchmark.hub_id, tmp_path / dataset.path.name)
+            assert again.fingerprint == dataset.fingerprint
 
 
 def test_one_benchmark_never_replaces_another(viewspatial, tmp_path, cli):
