@@ -32,7 +32,7 @@ def _parser() -> argparse.ArgumentParser:
         text = module.__doc__ or ""
         command = choices.add_parser(
             found.name.rstrip("_").replace("_", "-"),
-            help=text.partition("\n")[0],
+            help=text.partition("\n")[0].replace("%", "%%"),
             description=text,
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     for model in BASELINES if TRAIN.name in configs else BASELINES[:1]:
         for config in (name for name, record in configs.items() if record.split == "test"):
             out = args.data.parent / "runs" / f"{model.replace('/', '-')}-{config}-{dataset.fingerprint[:8]}"
-            run_model(model, dataset, out, config)
+            run_model(model, dataset, out, config=config)
             board.submit(out, Model(model, "baseline"))
             average = grade_run(out, dataset).scores.average
             rows.append([f"{model} on {config}", f"{average.score:.1f}", interval_text(average)])
