@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_help_lists_every_command_and_loads_no_library():
-    program = "import atexit, sys, gstkit.cli; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); gstkit.cli.main()"
+    program = "import sys, gstkit.cli\ntry: gstkit.cli.main()\nfinally: print(*sys.modules, file=sys.stderr)"
     result = subprocess.run(
         [sys.executable, "-c", program, "--help"], capture_output=True, text=True, check=True
     )
