@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# Modules are compiled when they are first imported, not at install, and must be kept.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-wheel test-heavy lint requirements
 
