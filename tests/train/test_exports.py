@@ -159,7 +159,9 @@ def test_a_request_that_cannot_be_met_writes_nothing(imported, tmp_path, cli, fl
 
 def test_a_benchmark_with_other_answer_rules_is_refused(tmp_path, cli):
     data = gst_bench.import_release(write_viewspatial(tmp_path / "release"), tmp_path / "data").path
-    assert "cannot carry" in cli("export", "--format", "official", "--data", data, "--out", tmp_path / "out").err
+    assert (
+        "cannot carry" in cli("export", "--format", "official", "--data", data, "--out", tmp_path / "out").err
+    )
 
 
 def test_training_questions_are_not_passed_off_as_a_benchmark(generated, tmp_path, cli):
