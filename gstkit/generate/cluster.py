@@ -50,10 +50,7 @@ class Location:
 
     @cached_property
     def _opened(self) -> tuple[fsspec.AbstractFileSystem, str]:
-        try:
-            files, root = fsspec.url_to_fs(self.url)
-        except (ImportError, ValueError) as error:
-            raise InputError(f"cannot open {self.url}: {error}") from None
+        files, root = fsspec.url_to_fs(self.url)
         return files, root.rstrip("/")
 
     @property
@@ -132,7 +129,11 @@ def build(settings: Settings, out: str | Path, workers: int | None, ray: str | N
 
 def _claim(location: Location, settings: Settings) -> bool:
     """Whether there is work left. Nothing at a location is replaced: there is no atomic way to do it."""
-    wanted, names = settings.as_dict(), location.names()
+    try:
+        names = location.names()
+    except Exception as error:  # A missing driver, no credentials: each store has errors of its own.
+        raise InputError(f"cannot open {location.url}: {error}") from error
+    wanted = settings.as_dict()
     if MANIFEST in names:
         manifest = location.read_json(MANIFEST)
         if isinstance(manifest, dict) and wanted.items() <= manifest.get("origin", {}).items():
@@ -200,7 +201,7 @@ def _on_this_machine(
             yield job
 
 
-def _scene_task(job: Job, location: Location) -> Job:
+def scene_task(job: Job, location: Location) -> Job:
     """Runs on a node of the cluster."""
     label = location.read_json(_LABEL)
     if label is None:
@@ -222,7 +223,7 @@ def _on_ray(
     jobs: Sequence[Job], location: Location, most: int | None, address: str
 ) -> Generator[Job, None, None]:
     with _connected(address) as ray:
-        task = ray.remote(num_cpus=1, max_retries=RETRIES, retry_exceptions=[OSError])(_scene_task)
+        task = ray.remote(num_cpus=1, max_retries=RETRIES, retry_exceptions=[OSError])(scene_task)
         remaining, queued = iter(jobs), []
         try:
             while True:
@@ -267,7 +268,10 @@ def _connected(address: str) -> Iterator[Any]:
     if ray.is_initialized():
         yield ray
         return
-    ray.init(address, logging_level="warning")
+    try:
+        ray.init(address, logging_level="warning")
+    except (RuntimeError, ray.exceptions.RayError) as error:  # Such as another version of Ray or of Python.
+        raise InputError(f"cannot join the Ray cluster at {quote(address)}: {error}") from None
     try:
         yield ray
     finally:
