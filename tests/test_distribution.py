@@ -72,7 +72,7 @@ def test_the_wheel_does_every_job_outside_the_checkout(installed, release, tmp_p
     run("gst-bench", "report", "prior")
     score = json.loads(run("gst-bench", "score", "prior", "--json"))
     assert (score["n"], score["missing"], score["partial"]) == (24, 0, False)
-    assert "app.py" in run("gst-bench", "publish", "someone", "--dry-run")
+    assert "spaces/someone/gst-bench" in run("gst-bench", "publish", "someone", "--dry-run")
     three_ways_in = (
         "import datasets, evaluate; ds = datasets.load_dataset('gst-bench', split='test')\n"
         "print(evaluate.load('gst_metric').compute(predictions=ds['answer'], references=ds['answer'], "
