@@ -224,7 +224,8 @@ def _on_ray(
 ) -> Generator[Job, None, None]:
     with _connected(address) as ray:
         task = ray.remote(num_cpus=1, max_retries=RETRIES, retry_exceptions=[OSError])(scene_task)
-        remaining, queued = iter(jobs), []
+        remaining = iter(jobs)
+        queued: list[Any] = []
         try:
             while True:
                 room = (most or MOST_QUEUED) - len(queued)
