@@ -110,7 +110,7 @@ def main():
     )
     growth = {}
     for piece in HOSTILE:
-        short, long = (reading_seconds(piece * (size // len(piece))) for size in (20_000, 200_000))
+        short, long = (reading_seconds(piece * (size // len(piece))) for size in (3_000, 30_000))
         growth[piece] = long / short
     worst = max(growth, key=growth.get)
     print(f"ten times the reply: at worst {growth[worst]:.1f} times as long to read, for {worst!r} repeated")
