@@ -82,12 +82,25 @@ def test_a_boxed_video_plays_and_seeks_in_chromium(videos):
             video.addEventListener(name, done, {once: true});
             video.onerror = () => fail(video.error.message);
         });
+        // A seek can be over before its frame is there to draw.
+        const shown = async index => {
+            for (let tries = 0; tries < 3000; tries++) {
+                let frame;
+                try { frame = new VideoFrame(video); } catch { frame = null; }
+                if (frame && Math.round(frame.timestamp / 1e5) === index) return frame;
+                frame?.close();
+                await new Promise(done => setTimeout(done, 10));
+            }
+            throw new Error(`frame ${index} never showed`);
+        };
         await next("loadeddata");
         const canvas = new OffscreenCanvas(160, 128).getContext("2d"), seen = [];
         for (const index of indices) {
             video.currentTime = (index + 0.5) / 10;
             await next("seeked");
-            canvas.drawImage(video, 0, 0);
+            const frame = await shown(index);
+            canvas.drawImage(frame, 0, 0);
+            frame.close();
             const at = (x, y) => [...canvas.getImageData(x, y, 1, 1).data.slice(0, 3)];
             seen.push([at(144, 100), at(48, 28), at(48, 100)]);
         }
