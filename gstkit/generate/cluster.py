@@ -5,6 +5,7 @@ the results, which are text, and writes the shards and the manifest from them.
 """
 
 import json
+import logging
 import secrets
 import shutil
 import socket
@@ -270,7 +271,7 @@ def _connected(address: str) -> Iterator[Any]:
         yield ray
         return
     try:
-        ray.init(address, logging_level="warning")
+        ray.init(address, logging_level=logging.WARNING)
     except (RuntimeError, ray.exceptions.RayError) as error:  # Such as another version of Ray or of Python.
         raise InputError(f"cannot join the Ray cluster at {quote(address)}: {error}") from None
     try:

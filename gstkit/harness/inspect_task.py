@@ -98,14 +98,14 @@ def _prompter(dataset: DatasetFolder, config: str, protocol: Protocol) -> Callab
 def gst_scores() -> Metric:
     """From 0 to 100: the average and its interval over scenes, each competency and each task."""
 
-    def compute(samples: list[SampleScore]) -> dict[str, float]:
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
         # The value, unlike the metadata, has been reduced over epochs.
-        scores = scores_of((each.score.metadata or {}) | {"points": each.score.value} for each in samples)
-        if scores is None:
+        summary = scores_of((each.score.metadata or {}) | {"points": each.score.value} for each in scores)
+        if summary is None:
             return {}
-        interval = zip(("interval_low", "interval_high"), scores.average.interval or (), strict=False)
-        groups = {name: estimate.score for name, estimate in (scores.competencies | scores.tasks).items()}
-        return {"average": scores.average.score, **dict(interval), **groups}
+        interval = zip(("interval_low", "interval_high"), summary.average.interval or (), strict=False)
+        groups = {name: estimate.score for name, estimate in (summary.competencies | summary.tasks).items()}
+        return {"average": summary.average.score, **dict(interval), **groups}
 
     return compute
 
