@@ -52,17 +52,32 @@ def cli(capsys):
 
 
 @pytest.fixture(scope="session")
-def generated(tmp_path_factory):
-    """A real set of one test scene and one training scene, built once for all workers. Do not change it."""
+def built(tmp_path_factory):
+    """`built(name, **settings)` is a real generated set, made once for all workers. Do not change it.
+
+    GST_TEST_SETS names a folder that keeps the sets from one run of the tests to the next.
+    """
     from filelock import FileLock
 
     import gst_bench
     from gstkit.data import open_dataset
 
     base = tmp_path_factory.getbasetemp()
-    home = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "generated"
-    home.mkdir(exist_ok=True)
-    with FileLock(home / "lock"):
-        if not (home / "gst-bench").exists():
-            gst_bench.build(home / "gst-bench", scenes=1, train_scenes=1, workers=2)
-    return open_dataset(home / "gst-bench")
+    shared_by_workers = base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+    sets = Path(os.environ.get("GST_TEST_SETS") or shared_by_workers)
+
+    def build_once(name, **settings):
+        home = sets / name
+        home.mkdir(parents=True, exist_ok=True)
+        with FileLock(home / "lock"):
+            if not (home / "gst-bench").exists():
+                gst_bench.build(home / "gst-bench", workers=2, **settings)
+        return open_dataset(home / "gst-bench")
+
+    return build_once
+
+
+@pytest.fixture(scope="session")
+def generated(built):
+    """One test scene and one training scene."""
+    return built("generated", scenes=1, train_scenes=1)
