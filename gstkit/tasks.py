@@ -1,5 +1,6 @@
 """The tasks and configs of every benchmark in the registry, by name."""
 
+import re
 from collections.abc import Iterable
 
 from gstkit.errors import InputError, name_some, quote
@@ -20,6 +21,7 @@ __all__ = [
     "benchmark_of",
     "config_of",
     "find_task",
+    "select_tasks",
     "task_named",
 ]
 
@@ -45,6 +47,37 @@ def task_named(name: object) -> Task:
         )
         raise InputError(f"unknown task {quote(name)}. The tasks are:{''.join(known)}")
     return task
+
+
+def short_name(name: str) -> str:
+    """`Top-down (easy)` becomes `top-down-easy`, which a shell takes without quotes."""
+    return "-".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def select_tasks(names: Iterable[str] | str | None, config: Config | Benchmark | str) -> tuple[Task, ...]:
+    """The config's tasks that these names pick, in the config's order. No names pick all of them.
+
+    A name is a task's full name, its short name (`direction-visual`), a short name without its variant
+    (`direction`), or a competency (`self-localization`). Letter case and punctuation do not matter.
+    """
+    config = CONFIGS[config] if isinstance(config, str) else config
+    picked: set[Task] = set()
+    for name in [names] if isinstance(names, str) else names or ():
+        matches = [task for task in config.tasks if _is_called(task, name)]
+        if not matches:
+            short_names = ", ".join(short_name(task.title) for task in config.tasks)
+            competencies = ", ".join(dict.fromkeys(short_name(task.competency) for task in config.tasks))
+            raise InputError(
+                f"{config.name} has no task {quote(name)}.\n  Tasks: {short_names}\n"
+                f"  Competencies: {competencies}"
+            )
+        picked.update(matches)
+    return tuple(task for task in config.tasks if task in picked or not picked)
+
+
+def _is_called(task: Task, name: str) -> bool:
+    names = task.name, task.title, task.title.partition("(")[0], task.competency
+    return task == find_task(name) or short_name(str(name)) in map(short_name, names)
 
 
 def config_of(tasks: Iterable[Task]) -> Config:
