@@ -10,7 +10,7 @@
     gst_bench.messages(row)
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -69,26 +69,22 @@ def build(
     train_scenes: int | None = None,
     workers: int | None = None,
     ray: str | None = None,
+    twins: bool = False,
+    worlds: Sequence[_Folder] | None = None,
+    tasks: Sequence[str] | None = None,
+    benchmark: str | None = None,
+    train_questions: int | None = None,
 ) -> DatasetFolder:
-    """Generate a dataset folder with all three configs, and `gst_metric/` beside it.
+    """Generate a dataset folder, with `gst_metric/` beside it. The arguments are `gst-bench build`'s flags.
 
     With `secret`, `out` has no answers, and the folder returned is its private half. Workers are processes,
     so a script must call this under `if __name__ == "__main__":`. `ray` is the address of a cluster to
     run the scenes on. `out` may be an fsspec URL; the folder returned then fetches files as they are used.
     """
-    from gstkit import generate
-    from gstkit.generate import cluster
+    arguments = dict(locals())
+    from gstkit.generate.building import build_dataset
 
-    if secret and seed is not None:
-        raise InputError("a secret set draws its own seed. Give either a seed or secret=True")
-    settings = generate.Settings(preset, seed or 0, scenes, train_scenes, difficulty)
-    if ray or cluster.is_url(out):
-        if secret:
-            raise InputError(
-                "a secret set's seed must stay on this machine. Build it in a folder, without Ray"
-            )
-        return cluster.build(settings, out if isinstance(out, str) else Path(out), workers, ray)
-    return (generate.build_secret if secret else generate.build)(settings, Path(out), workers)
+    return build_dataset(**arguments)
 
 
 def frames(
