@@ -22,7 +22,7 @@ from tqdm import tqdm
 from gstkit.render import Renderer, write_video
 from gstkit.render.renderer import usable_cores
 from gstkit.render.textures import texture
-from gstkit.world import KINDS, make_world, plan_route
+from gstkit.world import BUILDING_KINDS, make_world, plan_route
 from gstkit.world.axes import Camera, Pose
 from tests.render.ray_caster import RayCaster, agreement, random_poses
 
@@ -167,14 +167,16 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--worlds", type=int, default=len(KINDS), help="how many buildings (default: 5)")
+    parser.add_argument(
+        "--worlds", type=int, default=len(BUILDING_KINDS), help="how many buildings (default: 5)"
+    )
     clock, figures = Clock(), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "walk.mp4")
         worlds = tqdm(range(parser.parse_args().worlds), unit=" worlds", disable=None, leave=False)
         write_video(video, [Renderer(make_world(99, "flat")).view(Pose(0, 0, 0)).colour])  # Compiles.
         for seed in worlds:
-            measure(seed, KINDS[seed % len(KINDS)], clock, figures, video)
+            measure(seed, BUILDING_KINDS[seed % len(BUILDING_KINDS)], clock, figures, video)
 
     areas = figures["area"]
     print(

@@ -14,7 +14,7 @@ import numpy as np
 import shapely
 
 from gstkit.render import Renderer, is_blank
-from gstkit.world import KINDS, World, free_floor, make_world, plan_route, save_world
+from gstkit.world import BUILDING_KINDS, World, free_floor, make_world, plan_route, save_world
 from gstkit.world.axes import Camera, Pose
 from gstkit.world.catalogue import CATEGORIES
 
@@ -40,7 +40,7 @@ def sight(world: World, route: Sequence[Pose]) -> tuple[float, float]:
 
 def measure(seed: int, folder: Path) -> dict[str, float]:
     started = time.process_time()
-    world = make_world(seed, KINDS[seed % len(KINDS)])
+    world = make_world(seed, BUILDING_KINDS[seed % len(BUILDING_KINDS)])
     built = time.process_time()
     route = plan_route(world, np.random.default_rng(seed))
     planned = time.process_time()

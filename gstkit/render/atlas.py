@@ -13,7 +13,7 @@ from gstkit.world.mesh import Material
 _MOST_LEVELS = 12
 _FAINT = 2.8  # Of 255. Video loses a pattern that varies less, so it is drawn as its mean, in half the time.
 
-FINISH = np.dtype(
+PACKED_MATERIAL = np.dtype(
     [
         ("starts", np.int32, _MOST_LEVELS),  # Where each level begins. Levels halve both sides, down to 1.
         ("last_level", np.int32),
@@ -32,21 +32,21 @@ class Atlas(NamedTuple):
     # RGBX. Each texel is followed by the one below it, and each row ends with its first again, so the four
     # that a filter reads always lie side by side.
     texels: NDArray[np.int32]
-    finishes: NDArray[np.void]
+    materials: NDArray[np.void]
 
 
 def build_atlas(materials: Sequence[Material]) -> Atlas:
-    finishes = np.zeros(len(materials), FINISH)
+    entries = np.zeros(len(materials), PACKED_MATERIAL)
     blocks, used = [np.zeros(4, np.int32)], 4
-    for finish, material in zip(finishes, materials, strict=True):
+    for entry, material in zip(entries, materials, strict=True):
         painted = texture(material)
         image = Image.fromarray(painted).convert("RGBX")
         if _is_faint(painted):
             image = image.reduce(image.size)
-        finish["width"], finish["height"] = image.size
-        finish["repeat_m"], finish["glow"], finish["gloss"] = material.repeat_m, material.glow, material.gloss
-        finish["last_level"] = max(image.size).bit_length() - 1
-        for level in range(finish["last_level"] + 1):
+        entry["width"], entry["height"] = image.size
+        entry["repeat_m"], entry["glow"], entry["gloss"] = material.repeat_m, material.glow, material.gloss
+        entry["last_level"] = max(image.size).bit_length() - 1
+        for level in range(entry["last_level"] + 1):
             if level:
                 image = image.reduce((min(2, image.width), min(2, image.height)))
             pixels = np.frombuffer(image.tobytes(), np.int32).reshape(image.height, image.width)
@@ -54,10 +54,10 @@ def build_atlas(materials: Sequence[Material]) -> Atlas:
             block[:, :-1, 0], block[:-1, :-1, 1], block[-1, :-1, 1] = pixels, pixels[1:], pixels[0]
             block[:, -1] = block[:, 0]
             blocks.append(block.ravel())
-            finish["starts"][level] = used
+            entry["starts"][level] = used
             used += block.size
-        finish["mean"] = (blocks[-1].view(np.uint8)[:3] / 255) ** 2.2
-    return Atlas(np.concatenate(blocks), finishes)
+        entry["mean"] = (blocks[-1].view(np.uint8)[:3] / 255) ** 2.2
+    return Atlas(np.concatenate(blocks), entries)
 
 
 def _is_faint(pixels: NDArray[np.uint8]) -> bool:

@@ -31,7 +31,7 @@ from gstkit.render.compiled import (
 from gstkit.render.field import Field, new_field, visit
 from gstkit.render.lanes import lane, pack_lanes, ramp
 from gstkit.render.lightmap import FULL_LIGHT, LAMP, Lighting, as_bytes, copy_vertex_light, lay_out
-from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene
+from gstkit.render.packed import ANY_ROOM, PackedWorld, RoomFinder
 from gstkit.world.model import CEILING_ID, FLOOR_ID, WALL_ID, WINDOW_ID, World
 
 # Id: the grid's cell in metres, and samples for each cell's area. Floors carry the shadows that matter most.
@@ -55,7 +55,7 @@ _DIRECT, _AMBIENT = 0.46, 0.42  # On a room's average surface.
 # size; most strides leave streaks.
 _STRIDES = (0.6180339887, 0.1960945, 0.5514107, 0.3027756)
 
-_PLAN = np.dtype(
+_SAMPLING = np.dtype(
     [("owner", np.int64), ("cell_m", np.float32), ("glow", np.float32), ("albedo", np.float32, 3)], align=True
 )
 
@@ -70,70 +70,73 @@ class _Rays(NamedTuple):
     direct: NDArray[np.float32]  # The brightness of the lamps, if nothing is in the way.
 
 
-def bake(world: World, scene: Scene, atlas: Atlas, finder: RoomFinder) -> Lighting:
-    rooms = scene.parts["room"][scene.face_part]
+def bake(world: World, packed: PackedWorld, atlas: Atlas, finder: RoomFinder) -> Lighting:
+    rooms = packed.parts["room"][packed.face_part]
     shared = rooms == ANY_ROOM
-    corners = scene.faces[shared]
+    corners = packed.faces[shared]
     rooms[shared] = finder.nearest(
-        (scene.vertices[corners] + 0.05 * scene.normals[corners]).mean(axis=1)[:, :2]
+        (packed.vertices[corners] + 0.05 * packed.normals[corners]).mean(axis=1)[:, :2]
     )
-    plan, counts = _plan(scene, atlas)
-    columns, rows = _cells(scene, plan)
-    lighting = Lighting(*lay_out(columns, rows, rooms), *_lamps(world, scene, plan, rooms))
-    if not len(scene.faces):
+    sampling, counts = _sampling(packed, atlas)
+    columns, rows = _cells(packed, sampling)
+    lighting = Lighting(*lay_out(columns, rows, rooms), *_lamps(world, packed, sampling, rooms))
+    if not len(packed.faces):
         return lighting
 
     hanging = [item.id for item in world.items if item.mount == "ceiling"]
-    blockers = np.flatnonzero(~np.isin(scene.face_id[:-1], hanging)).astype(np.int32)
+    blockers = np.flatnonzero(~np.isin(packed.face_id[:-1], hanging)).astype(np.int32)
     embree = EmbreeScene()
     if len(blockers):
-        TriangleMesh(scene=embree, vertices=scene.vertices, indices=scene.faces[blockers])
+        TriangleMesh(scene=embree, vertices=packed.vertices, indices=packed.faces[blockers])
     ends = np.cumsum(counts)
-    field = new_field(ends[-1] + 200 * len(scene.parts))
+    field = new_field(ends[-1] + 200 * len(packed.parts))
     direct = np.zeros(len(world.rooms))
     for start in range(0, ends[-1], _BATCH):
         size = min(_BATCH, ends[-1] - start)
         faces = np.searchsorted(ends, np.arange(start, start + size), side="right").astype(np.int32)
         rays = _Rays(faces, *np.empty((4, size, 3), np.float32), *np.empty((2, size), np.float32))
-        _aim(rays, start, ends, scene, lighting)
+        _aim(rays, start, ends, packed, lighting)
         near = embree.run(rays.origin, rays.outward, dists=np.full(size, _CONTACT_M, np.float32), output=1)
         shadowed = embree.run(rays.origin, rays.to_lamp, dists=rays.lamp_m, query="OCCLUDED") >= 0
-        _gather(field, rays, near["primID"], near["tfar"], shadowed, blockers, scene, plan)
+        _gather(field, rays, near["primID"], near["tfar"], shadowed, blockers, packed, sampling)
         direct += np.bincount(rooms[faces], rays.direct, len(direct))
 
     exposure = _DIRECT * np.bincount(rooms, counts, len(direct)) / np.maximum(direct, 1e-9)
-    vertex_light = np.zeros((len(scene.vertices), 4), np.uint8)
-    ambient = _ambient(scene, plan, rooms, lighting, direct > 0)
+    vertex_light = np.zeros((len(packed.vertices), 4), np.uint8)
+    ambient = _ambient(packed, sampling, rooms, lighting, direct > 0)
     done, texels = np.zeros(len(vertex_light), np.bool_), as_bytes(lighting.texels)
-    _develop(field, scene, plan, lighting, exposure, ambient, vertex_light, done, texels)
-    copy_vertex_light(scene.faces, lighting.charts, vertex_light, texels)
+    _develop(field, packed, sampling, lighting, exposure, ambient, vertex_light, done, texels)
+    copy_vertex_light(packed.faces, lighting.charts, vertex_light, texels)
     return lighting
 
 
-def _plan(scene: Scene, atlas: Atlas) -> tuple[NDArray[np.void], NDArray[np.int64]]:
+def _sampling(packed: PackedWorld, atlas: Atlas) -> tuple[NDArray[np.void], NDArray[np.int64]]:
     """How finely each part is lit, and the number of samples on each face."""
-    cell_m, samples = np.array([_DETAIL.get(i, _OTHER_DETAIL) for i in scene.parts["id"]]).reshape(-1, 2).T
-    wanted = scene.areas * (samples / cell_m**2)[scene.face_part]
+    cell_m, samples = np.array([_DETAIL.get(i, _OTHER_DETAIL) for i in packed.parts["id"]]).reshape(-1, 2).T
+    wanted = packed.areas * (samples / cell_m**2)[packed.face_part]
     excess = max(1.0, wanted.sum() / _MOST_SAMPLES)
-    plan, finishes = np.zeros(len(scene.parts), _PLAN), atlas.finishes[scene.parts["material"]]
-    plan["owner"] = scene.parts["id"] + (scene.parts["room"].astype(np.int64) + 1 << 16)
-    plan["cell_m"], plan["glow"], plan["albedo"] = cell_m * excess**0.5, finishes["glow"], finishes["mean"]
-    return plan, np.diff(np.ceil(np.cumsum(wanted / excess)).astype(np.int64), prepend=0)
+    sampling, materials = np.zeros(len(packed.parts), _SAMPLING), atlas.materials[packed.parts["material"]]
+    sampling["owner"] = packed.parts["id"] + (packed.parts["room"].astype(np.int64) + 1 << 16)
+    sampling["cell_m"] = cell_m * excess**0.5
+    sampling["glow"], sampling["albedo"] = materials["glow"], materials["mean"]
+    return sampling, np.diff(np.ceil(np.cumsum(wanted / excess)).astype(np.int64), prepend=0)
 
 
-def _cells(scene: Scene, plan: NDArray[np.void]) -> NDArray[np.int64]:
+def _cells(packed: PackedWorld, sampling: NDArray[np.void]) -> NDArray[np.int64]:
     """The columns and rows of each face's chart."""
-    sides = scene.vertices[scene.faces[:, 1:].T] - scene.vertices[scene.faces[:, 0]]
-    cells = np.sqrt(np.einsum("ijk,ijk->ij", sides, sides)) / (0.8 * plan["cell_m"][scene.face_part])
+    sides = packed.vertices[packed.faces[:, 1:].T] - packed.vertices[packed.faces[:, 0]]
+    cells = np.sqrt(np.einsum("ijk,ijk->ij", sides, sides)) / (0.8 * sampling["cell_m"][packed.face_part])
     cells /= max(1.0, (cells[0] * cells[1]).sum() / _MOST_TEXELS) ** 0.5
     return np.clip(np.rint(cells), 1, 2048).astype(np.int64)
 
 
-def _lamps(world: World, scene: Scene, plan: NDArray, rooms: NDArray) -> tuple[NDArray, NDArray[np.int32]]:
+def _lamps(
+    world: World, packed: PackedWorld, sampling: NDArray, rooms: NDArray
+) -> tuple[NDArray, NDArray[np.int32]]:
     """The world's lights, which shine mostly down, and one for each bright window."""
     found = [(light.position, (0, 0, -1), light.colour, light.radius_m, light.room) for light in world.lights]
-    for pane in scene.parts[(scene.parts["id"] == WINDOW_ID) & (plan["glow"] > 0.5)]:
-        area, inward = scene.areas[slice(*pane["faces"])].sum(), scene.normals[pane["vertices"][0]]
+    for pane in packed.parts[(packed.parts["id"] == WINDOW_ID) & (sampling["glow"] > 0.5)]:
+        area, inward = packed.areas[slice(*pane["faces"])].sum(), packed.normals[pane["vertices"][0]]
         centre, colour = pane["box"].mean(axis=0) + 0.15 * inward, tuple(area * np.array(_DAYLIGHT))
         found.append((centre, inward, colour, min(0.4 * area**0.5, 0.6), rooms[pane["faces"][0]]))
     lamps = np.array(found, LAMP)
@@ -142,12 +145,14 @@ def _lamps(world: World, scene: Scene, plan: NDArray, rooms: NDArray) -> tuple[N
     return lamps, np.searchsorted(lamps["room"], np.arange(len(world.rooms) + 1)).astype(np.int32)
 
 
-def _ambient(scene: Scene, plan: NDArray, rooms: NDArray, lighting: Lighting, lit: NDArray) -> NDArray:
+def _ambient(
+    packed: PackedWorld, sampling: NDArray, rooms: NDArray, lighting: Lighting, lit: NDArray
+) -> NDArray:
     """Each room's ambient light: the colour of its lamps, a little tinted by its surfaces."""
     paint, glare = np.full((2, len(lit), 3), 1e-6)
     for channel in range(3):
         paint[:, channel] += np.bincount(
-            rooms, scene.areas * plan["albedo"][scene.face_part, channel], len(lit)
+            rooms, packed.areas * sampling["albedo"][packed.face_part, channel], len(lit)
         )
     np.add.at(glare, lighting.lamps["room"], lighting.lamps["colour"])
     tint = paint**0.15 * glare**0.7
@@ -192,17 +197,17 @@ def _on_sphere(height: float, turn: float) -> Vector:
 
 
 @kernel
-def _aim(rays: _Rays, start: int, ends: NDArray, scene: Scene, lighting: Lighting) -> None:
+def _aim(rays: _Rays, start: int, ends: NDArray, packed: PackedWorld, lighting: Lighting) -> None:
     """Spread points over the faces, each with one ray outwards and one to a lamp chosen by its strength."""
     for index in range(len(rays.face)):
         face, number = rays.face[index], start + index
         before = ends[face - 1] if face else 0
         reach = math.sqrt((number - before + _spaced(face, 0.7548776662)) / (ends[face] - before))
-        side, corners = _spaced(number, _STRIDES[0]), scene.faces[face]
-        first = row(scene.vertices, corners[0])
-        second, third = row(scene.vertices, corners[1]), row(scene.vertices, corners[2])
+        side, corners = _spaced(number, _STRIDES[0]), packed.faces[face]
+        first = row(packed.vertices, corners[0])
+        second, third = row(packed.vertices, corners[1]), row(packed.vertices, corners[2])
         normal = unit(cross(minus(second, first), minus(third, first)))
-        point = along(_on_face(scene.vertices, corners, reach * side, reach * (1 - side)), normal, _LIFT_M)
+        point = along(_on_face(packed.vertices, corners, reach * side, reach * (1 - side)), normal, _LIFT_M)
         scatter = _on_sphere(_spaced(number, _STRIDES[1]), _spaced(number, _STRIDES[2]))
         room = lighting.charts[face].room
         total = dot(_direct(lighting, room, point, normal), (1 / 3, 1 / 3, 1 / 3))
@@ -230,29 +235,29 @@ def _gather(
     hit_m: NDArray,
     shadowed: NDArray,
     blockers: NDArray,
-    scene: Scene,
-    plan: NDArray,
+    packed: PackedWorld,
+    sampling: NDArray,
 ) -> None:
     """Add to the field: a count, ambient red, green and blue, the lamps' light, and what arrives of it."""
     for index in range(len(hits)):
         ambient = (1.0, 1.0, 1.0)
         if hits[index] >= 0:
             face = blockers[hits[index]]
-            first = row(scene.vertices, scene.faces[face, 0])
+            first = row(packed.vertices, packed.faces[face, 0])
             second, third = (
-                row(scene.vertices, scene.faces[face, 1]),
-                row(scene.vertices, scene.faces[face, 2]),
+                row(packed.vertices, packed.faces[face, 1]),
+                row(packed.vertices, packed.faces[face, 2]),
             )
             if dot(cross(minus(second, first), minus(third, first)), row(rays.outward, index)) > 0:
                 continue  # The back of a face: the point is inside something, and nobody sees it.
-            bounce = scaled(triple(plan[scene.face_part[face]].albedo), _BOUNCE)
+            bounce = scaled(triple(sampling[packed.face_part[face]].albedo), _BOUNCE)
             ambient = along(bounce, minus(ambient, bounce), (hit_m[index] / _CONTACT_M) ** 2)
         direct = np.float64(rays.direct[index])
         result = pack_lanes(
             (1.0, ambient[0], ambient[1], ambient[2], direct, 0.0 if shadowed[index] else direct)
         )
         part, point, normal = (
-            plan[scene.face_part[rays.face[index]]],
+            sampling[packed.face_part[rays.face[index]]],
             row(rays.origin, index),
             row(rays.normal, index),
         )
@@ -278,8 +283,8 @@ def _encode(light: float, glow: float) -> float:
 @kernel
 def _develop(
     field: Field,
-    scene: Scene,
-    plan: NDArray,
+    packed: PackedWorld,
+    sampling: NDArray,
     lighting: Lighting,
     exposure: NDArray,
     ambient: NDArray,
@@ -288,8 +293,8 @@ def _develop(
     texels: NDArray,
 ) -> None:
     """Work out the light at each texel of the large faces, and once at each vertex of the small ones."""
-    for face in range(len(scene.faces)):
-        chart, corners, part = lighting.charts[face], scene.faces[face], plan[scene.face_part[face]]
+    for face in range(len(packed.faces)):
+        chart, corners, part = lighting.charts[face], packed.faces[face], sampling[packed.face_part[face]]
         columns, rows = chart.columns, chart.rows
         for j in range(rows + 1):
             # Filtering reads up to one cell past the face's long side.
@@ -300,9 +305,9 @@ def _develop(
                         continue
                     out, index = vertex_light, corners[i + 2 * j]
                     done[index] = True
-                point = _on_face(scene.vertices, corners, i / columns, j / rows)
+                point = _on_face(packed.vertices, corners, i / columns, j / rows)
                 past = max(i / columns + j / rows, 1.0)
-                normal = unit(_on_face(scene.normals, corners, i / columns / past, j / rows / past))
+                normal = unit(_on_face(packed.normals, corners, i / columns / past, j / rows / past))
                 sums = ramp() * 0
                 for level in range(2):
                     lack = _ENOUGH_RAYS - lane(sums, 0)

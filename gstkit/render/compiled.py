@@ -9,10 +9,14 @@ import numpy as np
 
 # Kernels allocate nothing, so they go without reference counts, which would cost more than a small triangle.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# Part of each cached kernel's name. Raise it when a step changes, or a class that kernels take is renamed:
+# Numba notices neither, and cannot read a cache that names a class which has gone.
+_CACHE_VERSION = 2
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A loop that Python calls. It releases the GIL, and is compiled once for each installation."""
+    function.__qualname__ += f"_v{_CACHE_VERSION}"
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.

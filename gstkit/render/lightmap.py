@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gstkit.render.compiled import kernel
-from gstkit.render.scene import Scene
+from gstkit.render.packed import PackedWorld
 
 FULL_LIGHT = 205  # The texel value that shows a texture as it is: see `lanes.multiply_add`.
 
@@ -60,11 +60,11 @@ def as_bytes(texels: NDArray[np.int32]) -> NDArray[np.uint8]:
     return texels.view(np.uint8).reshape(-1, 4)
 
 
-def skylight(scene: Scene) -> Lighting:
+def skylight(packed: PackedWorld) -> Lighting:
     """Light from above and a little to one side, without shadows. It takes no baking."""
-    ones = np.ones(len(scene.faces), np.int32)
+    ones = np.ones(len(packed.faces), np.int32)
     texels, charts = lay_out(ones, ones, 0 * ones)
-    light = np.zeros((len(scene.vertices), 4), np.uint8)
-    light[:, :3] = (FULL_LIGHT * (0.72 + scene.normals @ np.array([-0.1, 0.12, 0.3], np.float32)))[:, None]
-    copy_vertex_light(scene.faces, charts, light, as_bytes(texels))
+    light = np.zeros((len(packed.vertices), 4), np.uint8)
+    light[:, :3] = (FULL_LIGHT * (0.72 + packed.normals @ np.array([-0.1, 0.12, 0.3], np.float32)))[:, None]
+    copy_vertex_light(packed.faces, charts, light, as_bytes(texels))
     return Lighting(texels, charts, np.zeros(0, LAMP), np.zeros(2, np.int32))

@@ -12,10 +12,10 @@ from scipy import ndimage
 from gstkit.errors import InputError, name_some, quote
 from gstkit.render.atlas import build_atlas
 from gstkit.render.lightmap import skylight
-from gstkit.render.palette import new_palette
+from gstkit.render.packed import ANY_ROOM, PORTAL, pack, placed_parts
 from gstkit.render.raster import list_faces, new_canvas
 from gstkit.render.renderer import paint
-from gstkit.render.scene import ANY_ROOM, PORTAL, pack, placed_parts
+from gstkit.render.shown import new_shading
 from gstkit.world.axes import MapTransform, Pose
 from gstkit.world.floor import in_the_way, whole_floor
 from gstkit.world.mesh import Material
@@ -76,22 +76,24 @@ def _cover(shape: shapely.Geometry, transform: MapTransform) -> Image.Image:
 def _from_above(world: World, transform: MapTransform) -> NDArray[np.uint8]:
     hidden = {CEILING_ID, *(item.id for item in world.items if item.mount == "ceiling")}
     door_frames = (TRIM_ID, None)  # Their heads would shut the doorways.
-    shown = [entry for entry in placed_parts(world) if entry[0] not in hidden and entry[:2] != door_frames]
-    scene, materials = pack(shown)
+    placed = [entry for entry in placed_parts(world) if entry[0] not in hidden and entry[:2] != door_frames]
+    packed, materials = pack(placed)
     # Painting textures is most of the work, and those on upright faces do not show from here.
-    upward = set(scene.parts["material"][scene.face_part[scene.normals[scene.faces, 2].max(axis=1) > 0.05]])
+    upward = set(
+        packed.parts["material"][packed.face_part[packed.normals[packed.faces, 2].max(axis=1) > 0.05]]
+    )
     materials = [
-        finish if index in upward else Material(finish.colour) for index, finish in enumerate(materials)
+        shown if index in upward else Material(shown.colour) for index, shown in enumerate(materials)
     ]
     centre = np.array([transform.centre_x, transform.centre_y])
     lens = np.zeros((4, 3))
     lens[:2, :2] = (transform.to_pixels(centre + np.eye(2)) - transform.to_pixels(centre)).T * _ALTITUDE_M
     lens[:3, 2] = (1 - transform.width) / 2, (1 - transform.height) / 2, -1
     lens[3] = *centre, _ALTITUDE_M
-    canvas = new_canvas(scene, transform.width, transform.height, len(world.rooms), 0)
-    list_faces(canvas, scene, lens, np.zeros(0, PORTAL), ANY_ROOM, -1)
+    canvas = new_canvas(packed, transform.width, transform.height, len(world.rooms), 0)
+    list_faces(canvas, packed, lens, np.zeros(0, PORTAL), ANY_ROOM, -1)
     colour, depth, ids = paint(
-        canvas, new_palette(canvas, scene), scene, build_atlas(materials), skylight(scene), lens
+        canvas, new_shading(canvas, packed), packed, build_atlas(materials), skylight(packed), lens
     )
 
     # What lies lower than its surroundings is in their shade.

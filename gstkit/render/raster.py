@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gstkit.render.compiled import Vector, along, cross, dot, kernel, minus, row, scaled, step
 from gstkit.render.lanes import WIDTH, load, most, ramp, store, where
-from gstkit.render.scene import ANY_ROOM, Scene
+from gstkit.render.packed import ANY_ROOM, PackedWorld
 from gstkit.world.axes import Camera, Pose
 
 BAND_ROWS = 16
@@ -37,7 +37,7 @@ class Canvas(NamedTuple):
     openings: NDArray[np.float64]  # For each portal, the same.
 
 
-def new_canvas(scene: Scene, width: int, height: int, rooms: int, portals: int) -> Canvas:
+def new_canvas(packed: PackedWorld, width: int, height: int, rooms: int, portals: int) -> Canvas:
     stride = (width // WIDTH + 3) * WIDTH
     size = stride * (2 * BAND_ROWS + 1)
     return Canvas(
@@ -46,8 +46,8 @@ def new_canvas(scene: Scene, width: int, height: int, rooms: int, portals: int) 
         stride,
         np.zeros(size, np.float32),
         np.zeros(size, np.int32),
-        np.empty((len(scene.vertices), 5)),
-        np.empty((len(scene.faces), 6), np.int32),
+        np.empty((len(packed.vertices), 5)),
+        np.empty((len(packed.faces), 6), np.int32),
         np.empty(height // BAND_ROWS + 2, np.int32),
         np.empty((rooms + 1, 4)),
         np.empty((portals, 4)),
@@ -130,7 +130,8 @@ def _look_through_doorways(canvas: Canvas, lens: NDArray, portals: NDArray, room
             if _is_empty(through):
                 continue
             for side in range(4):
-                if through[side] < windows[there, side] if side < 2 else through[side] > windows[there, side]:
+                outwards = -1 if side < 2 else 1
+                if outwards * through[side] > outwards * windows[there, side]:
                     windows[there, side] = through[side]
                     growing = True
 
@@ -187,28 +188,31 @@ def _fill(
 
 
 @kernel
-def list_faces(canvas: Canvas, scene: Scene, lens: NDArray, portals: NDArray, room: int, only: int) -> None:
+def list_faces(
+    canvas: Canvas, packed: PackedWorld, lens: NDArray, portals: NDArray, room: int, only: int
+) -> None:
     """Find the faces that may show from `room`; if `only` is not negative, just those with that id."""
     for band in range(len(canvas.bands)):
         canvas.bands[band] = -1
     _look_through_doorways(canvas, lens, portals, room)
     seen, listed, count = canvas.seen, canvas.listed, 0
-    for index in range(len(scene.parts)):
-        part = scene.parts[index]
+    for index in range(len(packed.parts)):
+        part = packed.parts[index]
         window = _rectangle(canvas.windows, part.room)
         if (only >= 0 and part.id != only) or _is_empty(window):
             continue
         if _is_empty(_overlap(window, _box_bounds(lens, part.box))):
             continue
         for vertex in range(np.uint32(part.vertices[0]), np.uint32(part.vertices[1])):
-            x, y, z = _project(lens, row(scene.vertices, vertex))
+            x, y, z = _project(lens, row(packed.vertices, vertex))
             seen[vertex, 0], seen[vertex, 1], seen[vertex, 2] = x, y, z
             seen[vertex, 3], seen[vertex, 4] = x * (1 / z), y * (1 / z)
         for face in range(np.uint32(part.faces[0]), np.uint32(part.faces[1])):
-            i, j = np.uint32(scene.faces[face, 0]), np.uint32(scene.faces[face, 1])
-            k = np.uint32(scene.faces[face, 2])
+            i, j = np.uint32(packed.faces[face, 0]), np.uint32(packed.faces[face, 1])
+            k = np.uint32(packed.faces[face, 2])
             a, b, c = row(seen, i), row(seen, j), row(seen, k)
-            if not dot(a, cross(b, c)) < 0:
+            faces_the_camera = dot(a, cross(b, c)) < 0
+            if not faces_the_camera:
                 continue
             if min(a[2], b[2], c[2]) >= _NEAREST_M:
                 xs, ys = (seen[i, 3], seen[j, 3], seen[k, 3]), (seen[i, 4], seen[j, 4], seen[k, 4])
@@ -234,18 +238,18 @@ def list_faces(canvas: Canvas, scene: Scene, lens: NDArray, portals: NDArray, ro
 
 
 @kernel
-def draw_band(canvas: Canvas, scene: Scene, top: int, depth: NDArray, ids: NDArray) -> None:
+def draw_band(canvas: Canvas, packed: PackedWorld, top: int, depth: NDArray, ids: NDArray) -> None:
     """Draw the listed faces in the band that starts at row `top`. Bands are drawn from the top down."""
     stop, band, listed = min(top + BAND_ROWS, canvas.height), top // BAND_ROWS, canvas.listed
     nearness, faces = canvas.nearness[row_start(canvas, top) :], canvas.face[row_start(canvas, top) :]
     for pixel in range((stop - top) * canvas.stride):
-        nearness[pixel], faces[pixel] = 0, len(scene.faces)
+        nearness[pixel], faces[pixel] = 0, len(packed.faces)
     entry = canvas.bands[band]
     while entry >= 0:
         face, following = np.uint32(listed[entry, 0]), listed[entry, 5]
-        a = row(canvas.seen, np.uint32(scene.faces[face, 0]))
-        b = row(canvas.seen, np.uint32(scene.faces[face, 1]))
-        c = row(canvas.seen, np.uint32(scene.faces[face, 2]))
+        a = row(canvas.seen, np.uint32(packed.faces[face, 0]))
+        b = row(canvas.seen, np.uint32(packed.faces[face, 1]))
+        c = row(canvas.seen, np.uint32(packed.faces[face, 2]))
         left, right = listed[entry, 1], listed[entry, 3]
         _fill(canvas, face, a, b, c, left, max(listed[entry, 2], top), right, min(listed[entry, 4], stop - 1))
         if listed[entry, 4] >= stop:
@@ -256,10 +260,10 @@ def draw_band(canvas: Canvas, scene: Scene, top: int, depth: NDArray, ids: NDArr
         for x in range(canvas.width):
             depth[y, x] = np.float32(1) / nearness[x]
         for x in range(canvas.width):
-            ids[y, x] = scene.face_id[np.uint32(faces[x])]
+            ids[y, x] = packed.face_id[np.uint32(faces[x])]
 
 
 @kernel
-def draw_geometry(canvas: Canvas, scene: Scene, depth: NDArray, ids: NDArray) -> None:
+def draw_geometry(canvas: Canvas, packed: PackedWorld, depth: NDArray, ids: NDArray) -> None:
     for top in range(0, canvas.height, BAND_ROWS):
-        draw_band(canvas, scene, top, depth, ids)
+        draw_band(canvas, packed, top, depth, ids)

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from gstkit.render.atlas import Atlas, build_atlas
 from gstkit.render.bake import bake
 from gstkit.render.lightmap import Lighting
-from gstkit.render.palette import Palette, new_palette
+from gstkit.render.packed import ANY_ROOM, PackedWorld, RoomFinder, pack, placed_parts, portals
 from gstkit.render.raster import Canvas, draw_geometry, lens, list_faces, new_canvas
-from gstkit.render.scene import ANY_ROOM, RoomFinder, Scene, pack, placed_parts, portals
 from gstkit.render.shade import draw_view
+from gstkit.render.shown import Shading, new_shading
 from gstkit.world.axes import Camera, Pose
 from gstkit.world.model import World
 
@@ -34,7 +34,7 @@ class Renderer:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._scene, self._materials = pack(placed_parts(world))
+        self._packed, self._materials = pack(placed_parts(world))
         self._portals, self._rooms = portals(world), RoomFinder(world)
         self._look: tuple[Atlas, Lighting] | None = None
         self._baking = threading.Lock()
@@ -46,12 +46,12 @@ class Renderer:
         """Depth and ids, without colour. With `only`, that id is drawn as if nothing hid it."""
         canvas, _ = self._look_from(pose, camera, only)
         depth, ids = _depth_and_ids(canvas)
-        draw_geometry(canvas, self._scene, depth, ids)
+        draw_geometry(canvas, self._packed, depth, ids)
         return depth, ids
 
     def view(self, pose: Pose, camera: Camera = _CAMERA) -> View:
         atlas, lighting = self._lit()
-        return paint(*self._look_from(pose, camera), self._scene, atlas, lighting, lens(pose, camera))
+        return paint(*self._look_from(pose, camera), self._packed, atlas, lighting, lens(pose, camera))
 
     def walk(
         self, poses: Iterable[Pose], camera: Camera = _CAMERA, threads: int | None = None
@@ -74,22 +74,22 @@ class Renderer:
         with self._baking:
             if self._look is None:
                 atlas = build_atlas(self._materials)
-                self._look = atlas, bake(self.world, self._scene, atlas, self._rooms)
+                self._look = atlas, bake(self.world, self._packed, atlas, self._rooms)
             return self._look
 
-    def _look_from(self, pose: Pose, camera: Camera, only: int | None = None) -> tuple[Canvas, Palette]:
+    def _look_from(self, pose: Pose, camera: Camera, only: int | None = None) -> tuple[Canvas, Shading]:
         if not (camera.width >= 1 and camera.height >= 1 and 0 < camera.hfov_deg < 180):
             raise ValueError(
                 f"{camera} needs at least one pixel and a field of view between 0 and 180 degrees"
             )
         size = int(camera.width), int(camera.height)
         if getattr(self._memory, "size", None) != size:
-            canvas = new_canvas(self._scene, *size, len(self.world.rooms), len(self._portals))
-            self._memory.size, self._memory.workspace = size, (canvas, new_palette(canvas, self._scene))
-        canvas, palette = self._memory.workspace
+            canvas = new_canvas(self._packed, *size, len(self.world.rooms), len(self._portals))
+            self._memory.size, self._memory.workspace = size, (canvas, new_shading(canvas, self._packed))
+        canvas, shading = self._memory.workspace
         room, only = (self._rooms.holding(pose), -1) if only is None else (ANY_ROOM, int(only))
-        list_faces(canvas, self._scene, lens(pose, camera), self._portals, room, only)
-        return canvas, palette
+        list_faces(canvas, self._packed, lens(pose, camera), self._portals, room, only)
+        return canvas, shading
 
 
 def _depth_and_ids(canvas: Canvas) -> tuple[NDArray[np.float32], NDArray[np.uint16]]:
@@ -98,10 +98,10 @@ def _depth_and_ids(canvas: Canvas) -> tuple[NDArray[np.float32], NDArray[np.uint
 
 
 def paint(
-    canvas: Canvas, palette: Palette, scene: Scene, atlas: Atlas, lighting: Lighting, lens: NDArray
+    canvas: Canvas, shading: Shading, packed: PackedWorld, atlas: Atlas, lighting: Lighting, lens: NDArray
 ) -> View:
     view = View(np.empty((canvas.height, canvas.width, 3), np.uint8), *_depth_and_ids(canvas))
-    draw_view(canvas, palette, scene, atlas, lighting, lens, view.colour.ravel(), view.depth, view.ids)
+    draw_view(canvas, shading, packed, atlas, lighting, lens, view.colour.ravel(), view.depth, view.ids)
     return view
 
 

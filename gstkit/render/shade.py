@@ -27,9 +27,9 @@ from gstkit.render.lanes import (
     where,
 )
 from gstkit.render.lightmap import Lighting
-from gstkit.render.palette import Palette, prepare
+from gstkit.render.packed import PackedWorld
 from gstkit.render.raster import BAND_ROWS, Canvas, draw_band, row_start
-from gstkit.render.scene import Scene
+from gstkit.render.shown import Shading, prepare
 from gstkit.render.smoothing import finish_row
 
 _BACKGROUND = 0xFFFFFF
@@ -50,7 +50,7 @@ def _baked(lighting: Lighting, chart: Any, s: Any, t: Any) -> Any:
 
 
 @step
-def _detail(finish: Any, shown: Any, s: Any, t: Any, depth: Any) -> Any:
+def _detail(material: Any, shown: Any, s: Any, t: Any, depth: Any) -> Any:
     """The mip level that a pixel's footprint calls for, in 256ths."""
     e, uv = shown.edges, shown.uv
     nearer_x, nearer_y = e[0, 0] + e[1, 0] + e[2, 0], e[0, 1] + e[1, 1] + e[2, 1]
@@ -61,26 +61,26 @@ def _detail(finish: Any, shown: Any, s: Any, t: Any, depth: Any) -> Any:
     wide, tall = ux * ux + vx * vx, uy * uy + vy * vy
     squared = most(least(wide, tall), most(wide, tall) * (1 / _MOST_STRETCH)) * depth * depth
     # A float's bits are close to its logarithm.
-    return least(float_bits(most(squared, 1)) - (127 << 23) >> 16, finish.last_level << 8)
+    return least(float_bits(most(squared, 1)) - (127 << 23) >> 16, material.last_level << 8)
 
 
 @step
-def _sample_level(texels: NDArray, finish: Any, level: int, u: Any, v: Any) -> Any:
+def _sample_level(texels: NDArray, material: Any, level: int, u: Any, v: Any) -> Any:
     """`u` and `v` count 256ths of a texel of the finest level."""
-    width, height = max(finish.width >> level, 1), max(finish.height >> level, 1)
+    width, height = max(material.width >> level, 1), max(material.height >> level, 1)
     u, v = (u >> level) - 128, (v >> level) - 128
     index = (v >> 8 & height - 1) * (width + 1) + (u >> 8 & width - 1)
-    a, below_a, b, below_b = gather_four(texels, index + index + finish.starts[np.uint32(level)])
+    a, below_a, b, below_b = gather_four(texels, index + index + material.starts[np.uint32(level)])
     return mix(mix(a, b, u & 255), mix(below_a, below_b, u & 255), v & 255)
 
 
 @step
-def _albedo(texels: NDArray, finish: Any, detail: int, u: Any, v: Any) -> Any:
+def _albedo(texels: NDArray, material: Any, detail: int, u: Any, v: Any) -> Any:
     # Levels blend over the middle third of the way between them, so that most pixels read only one.
     level, share = (detail + 85) >> 8, (((detail + 85) & 255) - 170) * 3
-    colour = _sample_level(texels, finish, level, u, v)
+    colour = _sample_level(texels, material, level, u, v)
     if share > 0:
-        colour = mix(colour, _sample_level(texels, finish, level + 1, u, v), share)
+        colour = mix(colour, _sample_level(texels, material, level + 1, u, v), share)
     return colour
 
 
@@ -97,11 +97,11 @@ def _between(corners: NDArray, face: NDArray, s: Any, t: Any) -> Any:
 
 @step
 def _highlight(
-    scene: Scene, lighting: Lighting, lens: NDArray, face: int, gloss: float, s: Any, t: Any
+    packed: PackedWorld, lighting: Lighting, lens: NDArray, face: int, gloss: float, s: Any, t: Any
 ) -> Any:
     """How much of the room's lamps the surface mirrors, with a sheen where it is seen at a slant."""
-    point = _between(scene.vertices, scene.faces[face], s, t)
-    normal = _between(scene.normals, scene.faces[face], s, t)
+    point = _between(packed.vertices, packed.faces[face], s, t)
+    normal = _between(packed.normals, packed.faces[face], s, t)
     ray = minus(point, row(lens, 3))
     facing, length = dot(ray, normal), dot(ray, ray)
     bend = facing / dot(normal, normal)
@@ -133,7 +133,7 @@ def _paint_run(
     x: int,
     y: int,
     shown: Any,
-    scene: Scene,
+    packed: PackedWorld,
     atlas: Atlas,
     lighting: Lighting,
     lens: NDArray,
@@ -143,7 +143,7 @@ def _paint_run(
     Everything but the texture changes slowly, so it is worked out at knots a group of lanes apart, and
     interpolated. The last group spills past the run, and the next run paints over that.
     """
-    finish, e, uv = atlas.finishes[np.uint32(shown.material)], shown.edges, shown.uv
+    material, e, uv = atlas.materials[np.uint32(shown.material)], shown.edges, shown.uv
     # `s` and `t` are the weights of the face's second and third corners.
     down, face = np.float32(y), np.uint32(shown.face)
     s0, t0 = e[1, 1] * down + e[1, 2], e[2, 1] * down + e[2, 2]
@@ -155,15 +155,15 @@ def _paint_run(
         depth = 1 / (xs * near_x + near0)
         s, t = (xs * e[1, 0] + s0) * depth, (xs * e[2, 0] + t0) * depth
         lights, shine = _baked(lighting, lighting.charts[face], s, t), ramp() * 0
-        if finish.gloss >= _LEAST_GLOSS:
-            shine = _highlight(scene, lighting, lens, face, finish.gloss, s, t) * to_floats(lights >> 24)
+        if material.gloss >= _LEAST_GLOSS:
+            shine = _highlight(packed, lighting, lens, face, material.gloss, s, t) * to_floats(lights >> 24)
         lights = lights & 0xFFFFFF | to_ints(shine) << 24
         us = vs = s
         details = lights
-        if finish.last_level:
+        if material.last_level:
             us = (s * uv[1, 0] + t * uv[2, 0] + uv[0, 0]) * 256
             vs = (s * uv[1, 1] + t * uv[2, 1] + uv[0, 1]) * 256
-            details = _detail(finish, shown, s, t, depth)
+            details = _detail(material, shown, s, t, depth)
         # Counted from the knots: LLVM would unroll a loop that it knew to be short, and compile slowly.
         span = int(lane(xs, WIDTH - 1) - lane(xs, 0))
         for knot in range(span // WIDTH + (span < WIDTH * (WIDTH - 1))):
@@ -172,9 +172,9 @@ def _paint_run(
                 share = least(ramp() * _SHARES[np.uint32(min(count - 1 - done, WIDTH))], 1)
                 light = mix(everywhere(lights, knot), everywhere(lights, knot + 1), to_ints(share * 256))
                 u, v = _stretched(us, knot, share), _stretched(vs, knot, share)
-            albedo = light & 0 | atlas.texels[np.uint32(finish.starts[0])]
-            if finish.last_level:
-                albedo = _albedo(atlas.texels, finish, lane(details, knot), to_ints(u), to_ints(v))
+            albedo = light & 0 | atlas.texels[np.uint32(material.starts[0])]
+            if material.last_level:
+                albedo = _albedo(atlas.texels, material, lane(details, knot), to_ints(u), to_ints(v))
             store(colour, pixel + done, multiply_add(albedo, light, light >> 24))
             done += WIDTH
 
@@ -184,7 +184,8 @@ def _copy_run(canvas: Canvas, colour: NDArray, start: int, stop: int, y: int, sh
     """Repeat the face's run from the row above, if that was painted in full and has no pattern to lose."""
     above_start, above_stop = shown.run[0], shown.run[1]
     close = (shown.run[2] == y - 1) & (max(abs(above_start - start), abs(above_stop - stop)) <= WIDTH)
-    if not close & (shown.plain | (stop - start <= 2)):
+    no_pattern_shows = shown.plain | (stop - start <= 2)
+    if not close & no_pattern_shows:
         return False
     above, origin = row_start(canvas, y - 1), row_start(canvas, y)
     first, last = colour[np.uint32(above + above_start)], colour[np.uint32(above + above_stop - 1)]
@@ -198,8 +199,8 @@ def _copy_run(canvas: Canvas, colour: NDArray, start: int, stop: int, y: int, sh
 @step
 def _shade_row(
     canvas: Canvas,
-    palette: Palette,
-    scene: Scene,
+    shading: Shading,
+    packed: PackedWorld,
     atlas: Atlas,
     lighting: Lighting,
     lens: NDArray,
@@ -214,19 +215,19 @@ def _shade_row(
         while not bits(load(canvas.face, origin + stop) != face):
             stop += WIDTH
         stop += lowest_bit(bits(load(canvas.face, origin + stop) != face))
-        if face == len(scene.faces):
+        if face == len(packed.faces):
             for x in range(start, stop, WIDTH):
-                store(palette.colour, origin + x, to_ints(ramp()) & 0 | _BACKGROUND)
+                store(shading.colour, origin + x, to_ints(ramp()) & 0 | _BACKGROUND)
             continue
-        if palette.slot[face] < 0:
-            prepare(palette.shown[count], face, start, y, canvas, scene, atlas)
-            palette.slot[face] = count
+        if shading.slot[face] < 0:
+            prepare(shading.shown[count], face, start, y, canvas, packed, atlas)
+            shading.slot[face] = count
             count += 1
-        shown = palette.shown[np.uint32(palette.slot[face])]
-        if not _copy_run(canvas, palette.colour, start, stop, y, shown):
+        shown = shading.shown[np.uint32(shading.slot[face])]
+        if not _copy_run(canvas, shading.colour, start, stop, y, shown):
             x, down = start - shown.x, y - shown.y
             _paint_run(
-                palette.colour, origin + start, stop - start, x, down, shown, scene, atlas, lighting, lens
+                shading.colour, origin + start, stop - start, x, down, shown, packed, atlas, lighting, lens
             )
             shown.run[0], shown.run[1], shown.run[2] = start, stop, y
     return count
@@ -235,8 +236,8 @@ def _shade_row(
 @kernel
 def draw_view(
     canvas: Canvas,
-    palette: Palette,
-    scene: Scene,
+    shading: Shading,
+    packed: PackedWorld,
     atlas: Atlas,
     lighting: Lighting,
     lens: NDArray,
@@ -249,9 +250,9 @@ def draw_view(
     for y in range(canvas.height + 2):
         if y < canvas.height:
             if y % BAND_ROWS == 0:
-                draw_band(canvas, scene, y, depth, ids)
-            count = _shade_row(canvas, palette, scene, atlas, lighting, lens, y, count)
+                draw_band(canvas, packed, y, depth, ids)
+            count = _shade_row(canvas, shading, packed, atlas, lighting, lens, y, count)
         if y >= 2:  # Smoothing changes the row below too, which must have been copied from by then.
-            finish_row(canvas, palette, y - 2, rgb)
+            finish_row(canvas, shading, y - 2, rgb)
     for index in range(count):
-        palette.slot[palette.shown[index].face] = -1
+        shading.slot[shading.shown[index].face] = -1

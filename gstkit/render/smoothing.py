@@ -14,8 +14,8 @@ from gstkit.render.lanes import (
     most,
     store_rgb,
 )
-from gstkit.render.palette import Palette
 from gstkit.render.raster import Canvas, row_start
+from gstkit.render.shown import Shading
 
 _LEAST_CONTRAST = 20  # An edge between closer colours, summed over the channels, has no steps to hide.
 
@@ -60,29 +60,29 @@ def _gap(a: Any, b: Any, shift: int) -> Any:
 
 
 @step
-def _share_pixel(canvas: Canvas, palette: Palette, x: int, y: int, axis: int) -> None:
+def _share_pixel(canvas: Canvas, shading: Shading, x: int, y: int, axis: int) -> None:
     """Blend across the edge between (x, y) and the next pixel along `axis`, by where exactly it lies."""
     here, there = np.uint32(row_start(canvas, y) + x), np.uint32(row_start(canvas, y + axis) + x + 1 - axis)
     # The edge belongs to the nearer face, unless the two cut through each other.
     backwards = canvas.nearness[there] > canvas.nearness[here]
     for _ in range(2):
         own, other = (there, here) if backwards else (here, there)
-        slot = palette.slot[np.uint32(canvas.face[own])]
+        slot = shading.slot[np.uint32(canvas.face[own])]
         if slot < 0:
             return
         at_x, at_y = x + backwards * (1 - axis), y + backwards * axis
-        reach = _reach(palette.shown[np.uint32(slot)], at_x, at_y, axis, 1 - 2 * backwards)
+        reach = _reach(shading.shown[np.uint32(slot)], at_x, at_y, axis, 1 - 2 * backwards)
         if reach <= 1:
             target, source = (other, own) if reach > 0.5 else (own, other)
-            palette.colour[target] = _blend(palette.colour[target], palette.colour[source], abs(reach - 0.5))
+            shading.colour[target] = _blend(shading.colour[target], shading.colour[source], abs(reach - 0.5))
             return
         backwards = not backwards
 
 
 @step
-def finish_row(canvas: Canvas, palette: Palette, y: int, rgb: NDArray) -> None:
+def finish_row(canvas: Canvas, shading: Shading, y: int, rgb: NDArray) -> None:
     """Smooth the edges within a row and below it, and write it as RGB bytes."""
-    colour, face, origin = palette.colour, canvas.face, row_start(canvas, y)
+    colour, face, origin = shading.colour, canvas.face, row_start(canvas, y)
     for axis in range(2 if y + 1 < canvas.height else 1):
         beside, pairs = row_start(canvas, y + axis) + 1 - axis, canvas.width - 1 + axis
         for x in range(0, pairs, WIDTH):
@@ -92,7 +92,7 @@ def finish_row(canvas: Canvas, palette: Palette, y: int, rgb: NDArray) -> None:
                 steps &= bits(_gap(a, b, 0) + _gap(a, b, 8) + _gap(a, b, 16) > _LEAST_CONTRAST)
                 steps &= (1 << min(pairs - x, WIDTH)) - 1
                 while steps != 0:
-                    _share_pixel(canvas, palette, x + lowest_bit(steps), y, axis)
+                    _share_pixel(canvas, shading, x + lowest_bit(steps), y, axis)
                     steps &= steps - 1
     whole = canvas.width - canvas.width % WIDTH
     for x in range(0, whole, WIDTH):

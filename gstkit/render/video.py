@@ -17,9 +17,8 @@ from gstkit.render.compiled import kernel
 from gstkit.render.renderer import usable_cores
 from gstkit.world import FRAMES_A_SECOND
 
-GROUP_FRAMES = (
-    20  # Each group decodes on its own: short ones make seeking and boxing cheap, long ones small files.
-)
+# Each group decodes on its own: short ones make seeking and boxing cheap, and long ones make small files.
+GROUP_FRAMES = 20
 _TICK = Fraction(1, FRAMES_A_SECOND)
 _BT709 = 1
 _RED = (63, 102, 240)  # As Y, U and V.

@@ -6,14 +6,18 @@ from gstkit.world.gltf_export import export_gltf
 from gstkit.world.gltf_import import import_gltf
 from gstkit.world.layout import make_plan, move_one_wall
 from gstkit.world.model import World
-from gstkit.world.plan import Plan, mirror_plan
-from gstkit.world.programmes import KINDS, area_range
+from gstkit.world.plan import FloorPlan, mirror_plan
+from gstkit.world.programmes import BUILDING_KINDS, area_range
 from gstkit.world.routes import FRAMES_A_SECOND, plan_clip, plan_route
 from gstkit.world.storage import load_world, save_world
 
+Plan, KINDS = FloorPlan, BUILDING_KINDS  # Their released names.
+
 __all__ = [
+    "BUILDING_KINDS",
     "FRAMES_A_SECOND",
     "KINDS",
+    "FloorPlan",
     "Plan",
     "World",
     "area_range",

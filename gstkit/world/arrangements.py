@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.random import Generator
 
-from gstkit.world.catalogue import CATEGORIES, Model, make_model
+from gstkit.world.catalogue import CATEGORIES, ItemModel, make_model
 from gstkit.world.site import Piece
 
 GAP_M = 0.02  # Between things that stand side by side.
@@ -41,9 +41,9 @@ class Kit:
     rng: Generator
     ceiling_m: float
     seed: int
-    _models: dict[tuple[str, float | None], Model] = field(default_factory=dict)
+    _models: dict[tuple[str, float | None], ItemModel] = field(default_factory=dict)
 
-    def model(self, category: str, width_m: float | None = None) -> Model:
+    def model(self, category: str, width_m: float | None = None) -> ItemModel:
         if category in ONE_OFFS:
             return make_model(category, self.rng)
         key = category, width_m and round(width_m, 1)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from gstkit.world.mesh import Colour, Material
-from gstkit.world.plan import Plan
+from gstkit.world.plan import FloorPlan
 from gstkit.world.programmes import CORRIDOR, PROGRAMMES
 
 WHITE = (240, 238, 232)
@@ -71,7 +71,7 @@ class Finish:
     light: tuple[float, float, float]
 
 
-def choose_finishes(plan: Plan, rng: Generator) -> list[Finish]:
+def choose_finishes(plan: FloorPlan, rng: Generator) -> list[Finish]:
     """One for each room. They depend on the kinds of the rooms, never on their shapes."""
     trim = Material(TRIMS[rng.integers(len(TRIMS))], gloss=0.2)
     finishes: list[Finish] = []

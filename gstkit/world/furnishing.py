@@ -17,8 +17,8 @@ from gstkit.world.layout import make_plan
 from gstkit.world.mesh import Part
 from gstkit.world.model import FIRST_ITEM_ID, LIT_BY_ONE_M2, Item, Light, World, on_lattice
 from gstkit.world.placing import carry_out
-from gstkit.world.plan import Plan, run_axis
-from gstkit.world.programmes import CORRIDOR, KINDS, PROGRAMMES, area_range
+from gstkit.world.plan import FloorPlan, run_axis
+from gstkit.world.programmes import BUILDING_KINDS, CORRIDOR, PROGRAMMES, area_range
 from gstkit.world.recipes import CORRIDOR_EXTRAS, ESSENTIALS, RECIPES
 from gstkit.world.shell import SILL_M, build_shell
 from gstkit.world.site import WALL_GAP_M, Piece, Site
@@ -26,6 +26,7 @@ from gstkit.world.site import WALL_GAP_M, Piece, Site
 FIRST_STEPS = 3  # The first steps of a recipe have the pick of the room. Landmarks come next.
 DRAFTS = 6  # A room is begun again while it lacks an essential, up to this many times.
 PICTURE_EVERY_M = 3.6  # Of wall. Often enough that few views are blank.
+CURTAINED_SILL_M = 1.0  # A higher window is over a worktop or a bath.
 LIGHT_EVERY_M = 3.6
 LIGHT_DROP_M = 0.5  # Below the ceiling, and so clear of its own fitting.
 
@@ -36,9 +37,11 @@ def make_world(seed: int, kind: str | None = None, area_m2: float | None = None)
         raise InputError(f"The seed is {seed}. Use a whole number that is 0 or more.")
     choices, layout, contents = np.random.default_rng(seed).spawn(3)
     if kind is None:
-        kinds = [k for k in KINDS if area_m2 is None or area_range(k)[0] <= area_m2 <= area_range(k)[1]]
+        kinds = [
+            k for k in BUILDING_KINDS if area_m2 is None or area_range(k)[0] <= area_m2 <= area_range(k)[1]
+        ]
         if not kinds:
-            areas = [area for k in KINDS for area in area_range(k)]
+            areas = [area for k in BUILDING_KINDS for area in area_range(k)]
             raise InputError(f"Buildings have {min(areas)} to {max(areas)} m², not {area_m2:g}.")
         kind = kinds[choices.integers(len(kinds))]
     if area_m2 is None:
@@ -46,7 +49,7 @@ def make_world(seed: int, kind: str | None = None, area_m2: float | None = None)
     return furnish(make_plan(layout, kind, area_m2), contents)
 
 
-def furnish(plan: Plan, rng: Generator) -> World:
+def furnish(plan: FloorPlan, rng: Generator) -> World:
     """Each room has its own random stream, so changing one room of a plan leaves the others alone."""
     building, *streams = np.random.default_rng(rng.integers(2**63)).spawn(1 + len(plan.cells))
     finishes = choose_finishes(plan, building)
@@ -54,8 +57,8 @@ def furnish(plan: Plan, rng: Generator) -> World:
     items: list[Item] = []
     lights: list[Light] = []
     for room, stream in enumerate(streams):
-        site, kit = _furnish_room(plan, room, landmarks[room], stream)
-        lights += _light(room, site, kit, finishes[room].light)
+        site, kit = furnish_room(plan, room, landmarks[room], stream)
+        lights += light_room(room, site, kit, finishes[room].light)
         for piece in site.pieces:
             items.append(_item(FIRST_ITEM_ID + len(items), room, piece))
     surfaces = tuple(build_shell(plan, finishes))
@@ -64,7 +67,8 @@ def furnish(plan: Plan, rng: Generator) -> World:
     )
 
 
-def _furnish_room(plan: Plan, room: int, landmarks: Sequence[str], rng: Generator) -> tuple[Site, Kit]:
+def furnish_room(plan: FloorPlan, room: int, landmarks: Sequence[str], rng: Generator) -> tuple[Site, Kit]:
+    """Everything but the lights."""
     kind = plan.cells[room].kind
     steps = (CORRIDOR_EXTRAS.get(plan.kind, ()) if kind == CORRIDOR else ()) + RECIPES[kind]
     drafts = []
@@ -83,16 +87,16 @@ def _furnish_room(plan: Plan, room: int, landmarks: Sequence[str], rng: Generato
     for step in steps[FIRST_STEPS:]:
         carry_out(step, site, kit)
     if PROGRAMMES[plan.kind].domestic or plan.kind == "restaurant":
-        _hang_curtains(site, kit)
-    _hang_pictures(site, kit)
+        hang_curtains(site, kit)
+    hang_pictures(site, kit)
     return site, kit
 
 
-def _hang_curtains(site: Site, kit: Kit) -> None:
+def hang_curtains(site: Site, kit: Kit) -> None:
     """Drawn back to both sides of the windows, where the furniture leaves room."""
     x0, y0, x1, y1 = site.rect
     for window in site.windows:
-        if 0 < window.sill_m < 1:
+        if not window.is_door and window.sill_m < CURTAINED_SILL_M:
             axis = run_axis(window)
             x, y = np.clip(np.mean([window.start, window.end], axis=0), (x0, y0), (x1, y1)).tolist()
             model = kit.model("curtains", window.end[axis] - window.start[axis] + 0.7)
@@ -102,7 +106,7 @@ def _hang_curtains(site: Site, kit: Kit) -> None:
             site.add([curtains.moved(x, y, turn_deg)], over_window=True)
 
 
-def _hang_pictures(site: Site, kit: Kit) -> None:
+def hang_pictures(site: Site, kit: Kit) -> None:
     """One to each bare stretch of wall."""
     x0, y0, x1, y1 = site.rect
     centre, size = ((x0 + x1) / 2, (y0 + y1) / 2), (x1 - x0, y1 - y0)
@@ -112,15 +116,14 @@ def _hang_pictures(site: Site, kit: Kit) -> None:
         count = max(1, round(along / PICTURE_EVERY_M))
         for index in range(count):
             for share in 0.5 + kit.rng.uniform(-1, 1, 6) * np.linspace(0.1, 0.45, 6):
-                hung = picture.moved(along * ((index + share) / count - 0.5), deep / 2).moved(
-                    *centre, 90 * side
-                )
+                shift = along * ((index + share) / count - 0.5)
+                hung = picture.moved(shift, deep / 2).moved(*centre, 90 * side)
                 if site.is_bare(hung) and site.add([hung]):
                     picture = kit.piece("painting", clear_m=0.4)
                     break
 
 
-def _light(room: int, site: Site, kit: Kit, tint: Sequence[float]) -> list[Light]:
+def light_room(room: int, site: Site, kit: Kit, tint: Sequence[float]) -> list[Light]:
     x0, y0, x1, y1 = site.rect
     xs, ys = (
         np.linspace(low, high, 2 * max(1, round((high - low) / LIGHT_EVERY_M)) + 1)[1::2].tolist()

@@ -5,7 +5,7 @@ from numpy.random import Generator
 from gstkit.world.arrangements import Kit, single
 from gstkit.world.catalogue import CATEGORIES
 from gstkit.world.placing import carry_out
-from gstkit.world.plan import Plan
+from gstkit.world.plan import FloorPlan
 from gstkit.world.programmes import ROOM_TYPES
 from gstkit.world.recipes import COUNTER, Step
 from gstkit.world.site import Site
@@ -125,7 +125,7 @@ HOSTS = {
 # fmt: on
 
 
-def deal_landmarks(plan: Plan, rng: Generator) -> list[list[str]]:
+def deal_landmarks(plan: FloorPlan, rng: Generator) -> list[list[str]]:
     """Round the rooms in turn, so that all have some. The deal does not depend on the rooms' shapes."""
     hands: list[list[str]] = [[] for _ in plan.cells]
     taken: set[str] = set()

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from gstkit.errors import InputError
 from gstkit.world.openings import connect, cut_doorway, cut_windows, door_wall, outer_walls, shared_wall
-from gstkit.world.plan import Cell, Plan, Rect
+from gstkit.world.plan import Cell, FloorPlan, Rect
 from gstkit.world.programmes import CORRIDOR, ROOM_TYPES, Programme, programme_of
 
 OUTDOORS = "outdoors"  # Sliced like a room and then dropped, which makes L, U, T and Z outlines.
@@ -27,7 +27,7 @@ Want = tuple[str, float]  # A kind of room and its area.
 Links = Sequence[tuple[int, int]]  # Pairs of rooms with a doorway between them.
 
 
-def make_plan(rng: Generator, kind: str, area_m2: float) -> Plan:
+def make_plan(rng: Generator, kind: str, area_m2: float) -> FloorPlan:
     """A plan of about this area, in which every room can be reached."""
     programme = programme_of(kind)
     least, most = programme.area_m2
@@ -47,7 +47,7 @@ def make_plan(rng: Generator, kind: str, area_m2: float) -> Plan:
                 ]
                 windows = [window for room in range(len(cells)) for window in cut_windows(cells, room, rng)]
                 height_m = round(rng.uniform(*programme.height_m), 2)
-                return Plan(kind, height_m, tuple(cells), tuple(doorways), tuple(windows))
+                return FloorPlan(kind, height_m, tuple(cells), tuple(doorways), tuple(windows))
 
 
 def _brief(programme: Programme, area_m2: float, rng: Generator) -> list[Want]:
@@ -143,7 +143,7 @@ def _turned(cells: Sequence[Cell], scale: float, rng: Generator) -> list[Cell]:
     return [Cell(cell.kind, tuple(rect)) for cell, rect in zip(cells, corners.tolist(), strict=True)]
 
 
-def move_one_wall(plan: Plan, rng: Generator) -> Plan | None:
+def move_one_wall(plan: FloorPlan, rng: Generator) -> FloorPlan | None:
     """The plan with one inner wall moved by a metre or more, or None if no wall can move.
 
     The result passes the same tests as a new plan. Its outline, its rooms and their links are unchanged.
@@ -180,9 +180,8 @@ def _moved(cells: Sequence[Cell], joined: Links, rng: Generator) -> list[Cell] |
             continue
         moved = [changed.get(room, cell) for room, cell in enumerate(cells)]
         odds = math.exp(sum(_oddness(cells[room]) - _oddness(moved[room]) for room in changed))
-        if luck < odds and all(
-            door_wall(moved[a], moved[b]) for a, b in joined if a in changed or b in changed
-        ):
+        doors_fit = (door_wall(moved[a], moved[b]) for a, b in joined if a in changed or b in changed)
+        if luck < odds and all(doors_fit):
             return moved
     return None
 
@@ -203,17 +202,18 @@ def _movable_walls(cells: Sequence[Cell]) -> Iterator[list[tuple[int, int]]]:
         sides, axis, level = [start], 3 - start[1], cells[start[0]].rect[start[1]]
         backed = 0.0
         for room, side in sides:
+            opposite = (side + 2) % 4
             for other, cell in enumerate(cells):
-                if cell.rect[side ^ 2] == level and (wall := shared_wall(cells[room], cell)):
+                if cell.rect[opposite] == level and (wall := shared_wall(cells[room], cell)):
                     backed += wall.length_m
-                    if (other, side ^ 2) not in sides:
-                        sides.append((other, side ^ 2))
+                    if (other, opposite) not in sides:
+                        sides.append((other, opposite))
         done.update(sides)
         if math.isclose(backed, sum(cells[room].size[axis] for room, _ in sides)):
             yield sides
 
 
-def _reopened(plan: Plan, cells: list[Cell], rng: Generator) -> Plan:
+def _reopened(plan: FloorPlan, cells: list[Cell], rng: Generator) -> FloorPlan:
     """Openings of a changed wall are drawn again, so that their places do not tell which plan came first."""
     doorways = []
     for door in plan.doorways:

@@ -129,7 +129,8 @@ def cut_windows(cells: Sequence[Cell], room: int, rng: Generator) -> list[Window
     sill = ROOM_TYPES[cells[room].kind].sill_m
     wanted = rng.uniform(0.8, 1.2) if sill > 1.3 else rng.uniform(1.1, 1.9)
     windows = []
-    for wall in walls[: 1 + (cells[room].area_m2 > 20 and rng.random() < 0.6)]:
+    on_two_sides = cells[room].area_m2 > 20 and rng.random() < 0.6
+    for wall in walls[: 2 if on_two_sides else 1]:
         bays = max(1, round(wall.length_m / WINDOW_BAY_M))
         bay = wall.length_m / bays
         width = min(wanted, bay - 0.7)

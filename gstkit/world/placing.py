@@ -12,13 +12,15 @@ from gstkit.world.site import PASSAGE_M, Piece, Site
 AISLE_M = 2 * PASSAGE_M + 0.2
 SQUEEZES = (1, 0.7, 0.45)  # The share of a wall offered to an arrangement, until it fits.
 TRIES_A_WALL = 9
+BY_THE_WALL_M = 0.7  # Furniture this near to a wall is something to stand beside.
 
 
 def carry_out(step: Step, site: Site, kit: Kit) -> bool:
     """Whether anything was added."""
     x0, y0, x1, y1 = site.rect
+    times = max(1, round((x1 - x0) * (y1 - y0) / step.every_m2)) if step.every_m2 else 1
     done = False
-    for _ in range(max(1, round((x1 - x0) * (y1 - y0) / step.every_m2)) if step.every_m2 else 1):
+    for _ in range(times):
         added = _place(step, site, kit) if kit.rng.random() < step.odds else []
         for host in added:
             for category in host.carries:
@@ -60,11 +62,15 @@ def _place(step: Step, site: Site, kit: Kit) -> list[Piece]:
 
 def _edges(site: Site, centre: tuple[float, float], side: int) -> list[float]:
     """Where the furniture on the floor begins and ends, along one wall."""
-    axis, sign = side % 2, 1 if side < 2 else -1
-    wall = (3, 0, 1, 2)[side]
-    level = site.rect[wall]
-    near = [box for box in site.solids if box[2] == 0 and abs(box[wall + wall // 2] - level) < 0.7]
-    return [sign * (box[index] - centre[axis]) for box in near for index in (axis, axis + 3)]
+    along, sign = side % 2, 1 if side < 2 else -1
+    x0, y0, x1, y1 = site.rect
+    edges = []
+    for box in site.solids:
+        left, front, bottom, right, back, _ = box
+        from_wall_m = (y1 - back, left - x0, front - y0, x1 - right)[side]
+        if bottom == 0 and abs(from_wall_m) < BY_THE_WALL_M:
+            edges += [sign * (edge - centre[along]) for edge in (box[along], box[along + 3])]
+    return edges
 
 
 def _spots(

@@ -50,7 +50,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FloorPlan:
     kind: str
     height_m: float
     cells: tuple[Cell, ...]
@@ -98,7 +98,7 @@ def across(opening: Doorway | Window, depth_m: float, beside_m: float = 0) -> Re
     return x0 - dx, y0 - dy, x1 + dx, y1 + dy
 
 
-def mirror_plan(plan: Plan) -> Plan:
+def mirror_plan(plan: FloorPlan) -> FloorPlan:
     """The same plan with left and right exchanged, in the same bounds."""
     span = min(cell.rect[0] for cell in plan.cells) + max(cell.rect[2] for cell in plan.cells)
 

@@ -106,13 +106,13 @@ PROGRAMMES = {
 }
 # fmt: on
 
-KINDS = tuple(PROGRAMMES)
+BUILDING_KINDS = tuple(PROGRAMMES)
 
 
 def programme_of(kind: str) -> Programme:
     if kind not in PROGRAMMES:
         raise InputError(
-            f"There is no kind of building called {quote(kind)}. Use one of: {', '.join(KINDS)}."
+            f"There is no kind of building called {quote(kind)}. Use one of: {', '.join(BUILDING_KINDS)}."
         )
     return PROGRAMMES[kind]
 

@@ -114,9 +114,8 @@ def _viewpoints(world: World, grid: Grid, rng: Generator) -> Indices:
 def _tour(costs: NDArray[np.float64], rng: Generator) -> list[int]:
     """A short order of visits from a random start, by 2-opt. Noise in the costs makes tours differ."""
     noisy = costs * rng.uniform(0.75, 1.25, costs.shape)
-    cost = np.pad(
-        noisy + noisy.T, (0, 1)
-    ).tolist()  # The extra stop is free to reach: the walk ends anywhere.
+    # The extra stop is free to reach, so the walk ends anywhere.
+    cost = np.pad(noisy + noisy.T, (0, 1)).tolist()
     order = [*rng.permutation(len(costs)).tolist(), len(costs)]
     improved = True
     while improved:

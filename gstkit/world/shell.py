@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from gstkit.world.finishes import Finish
 from gstkit.world.mesh import Material, Part
 from gstkit.world.model import CEILING_ID, FLOOR_ID, TRIM_ID, WALL_ID, WINDOW_ID, Doorway, Surface, on_lattice
-from gstkit.world.plan import HALF_WALL_M, Plan, Rect, Window, across, run_axis
+from gstkit.world.plan import HALF_WALL_M, FloorPlan, Rect, Window, across, run_axis
 
 TRIM_M = 0.015  # How far skirting, rails and door frames stand out from a wall.
 FRAME_M = 0.07
@@ -53,7 +53,7 @@ class _Wall:
         return (low, high) if np.abs(depths - HALF_WALL_M).max() < 1e-6 else None
 
 
-def build_shell(plan: Plan, finishes: Sequence[Finish]) -> list[Surface]:
+def build_shell(plan: FloorPlan, finishes: Sequence[Finish]) -> list[Surface]:
     surfaces = []
     for room, finish in enumerate(finishes):
         surfaces += [Surface(id_, room, part) for id_, part in _room(plan, room, finish)]
@@ -74,7 +74,7 @@ def _walls_of(rect: Rect) -> list[_Wall]:
     return [_Wall(a, np.sign(b - a), np.abs(b - a).sum()) for a, b in pairwise(corners)]
 
 
-def _room(plan: Plan, room: int, finish: Finish) -> Iterator[tuple[int, Part]]:
+def _room(plan: FloorPlan, room: int, finish: Finish) -> Iterator[tuple[int, Part]]:
     doors = [door for door in plan.doorways if room in door.rooms]
     windows = [window for window in plan.windows if window.room == room]
     walls = _walls_of(plan.cells[room].inside)

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from gstkit.world.catalogue import CATEGORIES, Model
+from gstkit.world.catalogue import CATEGORIES, ItemModel
 from gstkit.world.model import Doorway
-from gstkit.world.plan import Plan, Rect, Window, across, grown
+from gstkit.world.plan import FloorPlan, Rect, Window, across, grown
 from gstkit.world.shell import FRAME_M, TRIM_M, Box
 
 WALL_GAP_M = TRIM_M + 0.005  # Furniture stops short of the skirting.
@@ -30,7 +30,7 @@ class Piece:
     """A model with its bottom centre at (x, y, z). Unturned, it faces -y."""
 
     category: str
-    model: Model
+    model: ItemModel
     x: float = 0
     y: float = 0
     z: float = 0
@@ -56,17 +56,13 @@ class Piece:
         width, _, height = self.model.size
         dx, dy = _rotated(0, middle_y, self.turn_deg)
         cos, sin = map(abs, _rotated(0.5, 0, self.turn_deg))
-        x, y, reach_x, reach_y = (
-            self.x + dx,
-            self.y + dy,
-            width * cos + depth * sin,
-            width * sin + depth * cos,
-        )
+        x, y = self.x + dx, self.y + dy
+        reach_x, reach_y = width * cos + depth * sin, width * sin + depth * cos
         return x - reach_x, y - reach_y, self.z, x + reach_x, y + reach_y, self.z + height
 
 
 class Site:
-    def __init__(self, plan: Plan, room: int) -> None:
+    def __init__(self, plan: FloorPlan, room: int) -> None:
         self.rect = grown(plan.cells[room].inside, -WALL_GAP_M)
         self.height_m = plan.height_m
         self.windows = [window for window in plan.windows if window.room == room]
@@ -107,7 +103,7 @@ class Site:
             self._keep(piece)
         return kept
 
-    def put_on(self, host: Piece, category: str, model: Model, rng: Generator) -> bool:
+    def put_on(self, host: Piece, category: str, model: ItemModel, rng: Generator) -> bool:
         """Stands a thing on the host's top: in the middle if that is free, and otherwise anywhere."""
         if host.model.top is None:
             return False
@@ -144,13 +140,8 @@ class Site:
             return not _hits(box, self._rugs)
         if CATEGORIES[piece.category].mount == "ceiling" and piece.z < HEADROOM_M:
             return False
-        if (
-            _hits(box, self._doors)
-            or (not over_window and _hits(box, self._panes))
-            or _hits(box, self._fronts)
-        ):
-            return False
-        if _hits(box, self.solids if host is None else [solid for solid in self.solids if solid != host]):
+        kept_clear = self._doors + self._fronts + ([] if over_window else self._panes)
+        if _hits(box, kept_clear + [solid for solid in self.solids if solid != host]):
             return False
         return not piece.clear_m or (self._holds(piece.front) and not _hits(piece.front, self.solids))
 
@@ -171,7 +162,8 @@ class Site:
                 standing &= dx[:, None] ** 2 + dy**2 >= PASSAGE_M**2
         labels, _ = ndimage.label(standing)
         at_doors = labels[self._entries]
-        if not at_doors[0] or (at_doors != at_doors[0]).any():
+        doors_are_joined = at_doors[0] and (at_doors == at_doors[0]).all()
+        if not doors_are_joined:
             return None
         reached = labels == at_doors[0]
         stranded_m2 = (standing.sum() - reached.sum()) * GRID_M**2

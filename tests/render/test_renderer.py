@@ -12,7 +12,7 @@ from PIL import Image
 
 from gstkit.render import Renderer, boxes, is_blank
 from gstkit.render.compiled import kernel
-from gstkit.world import KINDS, make_world
+from gstkit.world import BUILDING_KINDS, make_world
 from gstkit.world.axes import Camera, Pose
 from gstkit.world.mesh import Material, Part
 from gstkit.world.model import FIRST_ITEM_ID, FLOOR_ID, NOTHING_ID, TRIM_ID, WALL_ID, Surface
@@ -34,7 +34,7 @@ def colour_at(view, pose, camera, point):
     return view.colour[int(row), int(column)].astype(int)
 
 
-@pytest.mark.parametrize(("seed", "kind"), list(enumerate(KINDS)))
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(BUILDING_KINDS)))
 def test_depth_and_ids_agree_with_an_independent_ray_caster(seed, kind):
     world, rng = make_world(seed, kind), np.random.default_rng(seed)
     renderer, caster = Renderer(world), RayCaster(world)

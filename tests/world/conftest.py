@@ -1,9 +1,11 @@
 import pytest
 
-from gstkit.world import KINDS, area_range, make_world
+from gstkit.world import BUILDING_KINDS, area_range, make_world
 
 # Each kind at its most cramped, and at a size of the seed's choosing.
-CASES = [(seed, kind, area) for seed, kind in enumerate(KINDS) for area in (area_range(kind)[0], None)]
+CASES = [
+    (seed, kind, area) for seed, kind in enumerate(BUILDING_KINDS) for area in (area_range(kind)[0], None)
+]
 
 
 @pytest.fixture(scope="session", params=CASES, ids=lambda case: f"{case[1]}-{case[2] or 'any'}")

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from shapely import affinity
 
 from gstkit.errors import InputError
-from gstkit.world import KINDS, area_range, make_plan, mirror_plan, move_one_wall
+from gstkit.world import BUILDING_KINDS, area_range, make_plan, mirror_plan, move_one_wall
 from gstkit.world.programmes import ROOM_TYPES
 
 
 @st.composite
 def briefs(draw):
-    kind = draw(st.sampled_from(KINDS))
+    kind = draw(st.sampled_from(BUILDING_KINDS))
     return draw(st.integers(0, 2**32)), kind, draw(st.floats(*area_range(kind)))
 
 
@@ -50,7 +50,7 @@ def test_every_room_of_a_plan_can_be_reached_and_its_size_is_as_asked(brief):
 @pytest.fixture(scope="module")
 def plans():
     rng = np.random.default_rng(0)
-    return [make_plan(rng, kind, rng.uniform(*area_range(kind))) for kind in KINDS * 40]
+    return [make_plan(rng, kind, rng.uniform(*area_range(kind))) for kind in BUILDING_KINDS * 40]
 
 
 def test_plans_have_corridors_loops_wide_openings_and_l_and_u_outlines(plans):

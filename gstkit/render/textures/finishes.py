@@ -5,7 +5,7 @@ import numpy as np
 from gstkit.render.textures.paint import (
     SIDE,
     WHITE,
-    Canvas,
+    Drawing,
     Field,
     Pixels,
     Rng,
@@ -152,17 +152,17 @@ def books(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
         (60, 52, 50),
         WHITE,
     )
-    canvas = Canvas(colour)
+    drawing = Drawing(colour)
     for row in range(4):
         x = 0.0
         while x < 0.98:
             width, height = min(rng.uniform(0.025, 0.06), 1 - x), rng.uniform(0.17, 0.24)
             spine, top = one_of(rng, cloth), (row + 1) / 4 - height
-            canvas.rect(spine, x, top, width - 0.007, height - 0.004)
+            drawing.rect(spine, x, top, width - 0.007, height - 0.004)
             label = shaded(spine, 0.5) if spine[1] > 140 else (225, 200, 140)
-            canvas.rect(label, x + 0.004, top + 0.03, max(width - 0.015, 0), rng.uniform(0.004, 0.04))
+            drawing.rect(label, x + 0.004, top + 0.03, max(width - 0.015, 0), rng.uniform(0.004, 0.04))
             x += width
-    return canvas.pixels()
+    return drawing.pixels()
 
 
 PAINTERS = by_name(

@@ -9,7 +9,7 @@ from gstkit.render.textures.paint import (
     GREY,
     RED,
     WHITE,
-    Canvas,
+    Drawing,
     Pixels,
     Rng,
     blend,
@@ -33,15 +33,15 @@ def door(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 def locker(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(shaded(colour, 0.35))
-    canvas.rect(colour, 0.035, 0.008, 0.93, 0.984)
+    drawing = Drawing(shaded(colour, 0.35))
+    drawing.rect(colour, 0.035, 0.008, 0.93, 0.984)
     for slot in np.arange(5) * 0.022:
         for top in (0.07, 0.83):
-            canvas.rect(shaded(colour, 0.3), 0.25, top + slot, 0.5, 0.006)
-    canvas.rect(WHITE, 0.38, 0.22, 0.24, 0.025)
-    canvas.rect((200, 202, 205), 0.72, 0.45, 0.16, 0.1)
-    canvas.oval(BLACK, 0.8, 0.5, 0.06, 0.3)
-    return canvas.pixels()
+            drawing.rect(shaded(colour, 0.3), 0.25, top + slot, 0.5, 0.006)
+    drawing.rect(WHITE, 0.38, 0.22, 0.24, 0.025)
+    drawing.rect((200, 202, 205), 0.72, 0.45, 0.16, 0.1)
+    drawing.oval(BLACK, 0.8, 0.5, 0.06, 0.3)
+    return drawing.pixels()
 
 
 def keys(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
@@ -58,12 +58,12 @@ def octave(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 def controls(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     """A strip of buttons and a display, four times as wide as it is high."""
-    canvas = Canvas(colour)
-    canvas.rect(BLACK, 0.38, 0.06, 0.24, 0.13)
-    canvas.text(DISPLAY, 0.5, 0.125, f"{rng.integers(1, 10)}:{rng.integers(10, 60)}", 0.1)
+    drawing = Drawing(colour)
+    drawing.rect(BLACK, 0.38, 0.06, 0.24, 0.13)
+    drawing.text(DISPLAY, 0.5, 0.125, f"{rng.integers(1, 10)}:{rng.integers(10, 60)}", 0.1)
     for x in (0.1, 0.19, 0.28, 0.72, 0.81, 0.9):
-        canvas.oval(accent, x, 0.125, 0.026)
-    return canvas.pixels()[:64]
+        drawing.oval(accent, x, 0.125, 0.026)
+    return drawing.pixels()[:64]
 
 
 def burner(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
@@ -72,23 +72,23 @@ def burner(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 def snacks(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas((34, 36, 44))
+    drawing = Drawing((34, 36, 44))
     for y in np.arange(6) / 6:
         for x in np.arange(6) / 6:
-            canvas.rect(one_of(rng, BRIGHTS), x + 0.025, y + 0.03, 0.115, 0.11)
-            canvas.oval(one_of(rng, (WHITE, *BRIGHTS[:2])), x + 0.083, y + 0.08, 0.04, 0.5)
-        canvas.rect((190, 192, 196), 0, y + 0.145, 1, 0.016)
-    return canvas.pixels()
+            drawing.rect(one_of(rng, BRIGHTS), x + 0.025, y + 0.03, 0.115, 0.11)
+            drawing.oval(one_of(rng, (WHITE, *BRIGHTS[:2])), x + 0.083, y + 0.08, 0.04, 0.5)
+        drawing.rect((190, 192, 196), 0, y + 0.145, 1, 0.016)
+    return drawing.pixels()
 
 
 def servers(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(BLACK)
+    drawing = Drawing(BLACK)
     for y in np.arange(16) / 16:
-        canvas.rect(one_of(rng, (colour, shaded(colour, 1.6), GREY)), 0.03, y + 0.005, 0.94, 0.048)
+        drawing.rect(one_of(rng, (colour, shaded(colour, 1.6), GREY)), 0.03, y + 0.005, 0.94, 0.048)
         for x in np.arange(rng.integers(4, 9)) * 0.09 + 0.08:
-            canvas.rect(BLACK, x, y + 0.016, 0.065, 0.024)
+            drawing.rect(BLACK, x, y + 0.016, 0.065, 0.024)
         for x in (0.83, 0.9):
-            canvas.rect(
+            drawing.rect(
                 one_of(rng, ((70, 250, 110), (80, 170, 255), (255, 180, 50))), x, y + 0.02, 0.025, 0.01
             )
     for start, end in rng.uniform(0.05, 0.95, (5, 2)):
@@ -96,22 +96,22 @@ def servers(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
         cable = np.column_stack(
             [0.25 + start / 3 + 0.25 * np.sin(sag * np.pi), start + (end - start) * sag / 2]
         )
-        canvas.line(one_of(rng, (BLUE, BRIGHTS[1])), cable, 3)
-    return canvas.pixels()
+        drawing.line(one_of(rng, (BLUE, BRIGHTS[1])), cable, 3)
+    return drawing.pixels()
 
 
 def carton(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     """The side of a box: tape, a shipping label, and arrows for this way up."""
-    canvas = Canvas(colour)
-    canvas.rect(accent, 0.44, 0, 0.12, 0.3)
-    canvas.rect(WHITE, 0.6, 0.55, 0.3, 0.3)
-    canvas.rect(RED, 0.63, 0.59, 0.24, 0.04)
+    drawing = Drawing(colour)
+    drawing.rect(accent, 0.44, 0, 0.12, 0.3)
+    drawing.rect(WHITE, 0.6, 0.55, 0.3, 0.3)
+    drawing.rect(RED, 0.63, 0.59, 0.24, 0.04)
     for x in rng.uniform(0.63, 0.86, 14):
-        canvas.rect(BLACK, x, 0.7, 0.003, 0.11)
+        drawing.rect(BLACK, x, 0.7, 0.003, 0.11)
     for x in (0.14, 0.25):
-        canvas.rect(BLACK, x - 0.012, 0.7, 0.024, 0.13)
-        canvas.polygon(BLACK, [(x - 0.04, 0.71), (x, 0.62), (x + 0.04, 0.71)])
-    return canvas.pixels()
+        drawing.rect(BLACK, x - 0.012, 0.7, 0.024, 0.13)
+        drawing.polygon(BLACK, [(x - 0.04, 0.71), (x, 0.62), (x + 0.04, 0.71)])
+    return drawing.pixels()
 
 
 def invaders(colour: Colour, accent: Colour, rng: Rng) -> Pixels:

@@ -1,4 +1,4 @@
-"""What the patterns are painted with: tileable noise, blending, and a canvas in unit coordinates."""
+"""What the patterns are painted with: tileable noise, blending, and a drawing in unit coordinates."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -74,7 +74,7 @@ def _font(height_px: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(height_px)
 
 
-class Canvas:
+class Drawing:
     """A square to draw on, from (0, 0) at its top left to (1, 1)."""
 
     def __init__(self, ground: Colour | Pixels) -> None:

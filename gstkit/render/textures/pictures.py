@@ -12,7 +12,7 @@ from gstkit.render.textures.paint import (
     RED,
     WHITE,
     YELLOW,
-    Canvas,
+    Drawing,
     Pixels,
     Rng,
     blend,
@@ -46,74 +46,74 @@ CONTINENTS = (
 )
 
 
-def _sky(rng: Rng, high: Colour = SKY, low: Colour = HAZE) -> Canvas:
+def _sky(rng: Rng, high: Colour = SKY, low: Colour = HAZE) -> Drawing:
     _, v = grid()
-    return Canvas(blend(high, low, 1.4 * v + 0.35 * noise(rng, 4, 9)))
+    return Drawing(blend(high, low, 1.4 * v + 0.35 * noise(rng, 4, 9)))
 
 
-def _ridge(canvas: Canvas, rng: Rng, colour: Colour, level: float, roughness: float) -> None:
+def _ridge(drawing: Drawing, rng: Rng, colour: Colour, level: float, roughness: float) -> None:
     crest = np.column_stack([np.linspace(0, 1, 9), level + rng.uniform(-roughness, roughness, 9)])
-    canvas.polygon(colour, [*crest, (1, 1), (0, 1)])
+    drawing.polygon(colour, [*crest, (1, 1), (0, 1)])
 
 
-def _tree(canvas: Canvas, rng: Rng, x: float, y: float, size: float) -> None:
+def _tree(drawing: Drawing, rng: Rng, x: float, y: float, size: float) -> None:
     """A dark crown, dappled with leaves that are lighter towards its top."""
-    canvas.rect((84, 68, 54), x - size / 14, y - size, size / 7, size)
-    canvas.oval(shaded(LEAF, 0.7), x, y - 1.55 * size, size * 0.8)
+    drawing.rect((84, 68, 54), x - size / 14, y - size, size / 7, size)
+    drawing.oval(shaded(LEAF, 0.7), x, y - 1.55 * size, size * 0.8)
     for turn, reach, light in rng.random((60, 3)).tolist():
         dx, dy = reach**0.5 * math.cos(math.tau * turn), reach**0.5 * math.sin(math.tau * turn)
         leaves = shaded(LEAF, 0.85 + 0.45 * light - 0.25 * dy)
-        canvas.oval(leaves, x + 0.85 * dx * size, y + (0.85 * dy - 1.6) * size, size * 0.17)
+        drawing.oval(leaves, x + 0.85 * dx * size, y + (0.85 * dy - 1.6) * size, size * 0.17)
 
 
-def _towers(canvas: Canvas, rng: Rng, wall: Colour, windows: Colour, ground: float, tallest: float) -> None:
+def _towers(drawing: Drawing, rng: Rng, wall: Colour, windows: Colour, ground: float, tallest: float) -> None:
     x = rng.uniform(-0.05, 0)
     while x < 1:
         bays, top = rng.integers(2, 5), ground - tallest * rng.uniform(0.3, 1)
-        canvas.rect(shaded(wall, rng.uniform(0.85, 1.1)), x, top, bays * 0.03 + 0.012, ground - top)
+        drawing.rect(shaded(wall, rng.uniform(0.85, 1.1)), x, top, bays * 0.03 + 0.012, ground - top)
         for y in np.arange(top + 0.02, ground - 0.02, 0.045).tolist():
             for bay in range(bays):
-                canvas.rect(windows, x + 0.012 + bay * 0.03, y, 0.012, 0.018)
+                drawing.rect(windows, x + 0.012 + bay * 0.03, y, 0.012, 0.018)
         x += bays * 0.03 + rng.uniform(0.015, 0.07)
 
 
 def outdoors(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = _sky(rng)
-    _ridge(canvas, rng, (172, 194, 200), 0.56, 0.03)
-    _ridge(canvas, rng, (140, 170, 110), 0.72, 0.005)
+    drawing = _sky(rng)
+    _ridge(drawing, rng, (172, 194, 200), 0.56, 0.03)
+    _ridge(drawing, rng, (140, 170, 110), 0.72, 0.005)
     if rng.random() < 0.4:
-        _towers(canvas, rng, (196, 196, 198), (126, 146, 168), 0.74, 0.45)
+        _towers(drawing, rng, (196, 196, 198), (126, 146, 168), 0.74, 0.45)
     else:
         for x in np.arange(3) / 3 + rng.uniform(0, 0.1, 3):
             eaves = rng.uniform(0.52, 0.62)
-            canvas.rect(one_of(rng, (WHITE, (226, 208, 180), (190, 130, 105))), x, eaves, 0.2, 0.75 - eaves)
-            canvas.polygon((124, 92, 84), [(x - 0.02, eaves), (x + 0.1, eaves - 0.08), (x + 0.22, eaves)])
+            drawing.rect(one_of(rng, (WHITE, (226, 208, 180), (190, 130, 105))), x, eaves, 0.2, 0.75 - eaves)
+            drawing.polygon((124, 92, 84), [(x - 0.02, eaves), (x + 0.1, eaves - 0.08), (x + 0.22, eaves)])
             for dx in (0.03, 0.085, 0.14):
-                canvas.rect((88, 108, 130), x + dx, eaves + 0.03, 0.025, 0.05)
-    canvas.rect((168, 168, 170), 0, 0.8, 1, 0.07)
+                drawing.rect((88, 108, 130), x + dx, eaves + 0.03, 0.025, 0.05)
+    drawing.rect((168, 168, 170), 0, 0.8, 1, 0.07)
     for x, y in rng.uniform((0, 0.9), (1, 1), (3, 2)):
-        _tree(canvas, rng, x, y, rng.uniform(0.08, 0.17))
+        _tree(drawing, rng, x, y, rng.uniform(0.08, 0.17))
     # Daylight is over-exposed from indoors, which also tells a window from a painting.
-    return canvas.pixels() // 4 * 3 + 63
+    return drawing.pixels() // 4 * 3 + 63
 
 
 def landscape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = _sky(rng, *(((70, 130, 205), HAZE), ((96, 84, 150), (252, 180, 90)))[rng.integers(2)])
-    canvas.oval((255, 238, 170), rng.uniform(0.2, 0.8), 0.25, 0.06)
-    _ridge(canvas, rng, (104, 112, 150), 0.42, 0.14)
-    _ridge(canvas, rng, (66, 100, 96), 0.58, 0.06)
-    _ridge(canvas, rng, (96, 156, 196), 0.68, 0)
-    _ridge(canvas, rng, one_of(rng, ((122, 152, 62), (204, 168, 72))), 0.84, 0.05)
+    drawing = _sky(rng, *(((70, 130, 205), HAZE), ((96, 84, 150), (252, 180, 90)))[rng.integers(2)])
+    drawing.oval((255, 238, 170), rng.uniform(0.2, 0.8), 0.25, 0.06)
+    _ridge(drawing, rng, (104, 112, 150), 0.42, 0.14)
+    _ridge(drawing, rng, (66, 100, 96), 0.58, 0.06)
+    _ridge(drawing, rng, (96, 156, 196), 0.68, 0)
+    _ridge(drawing, rng, one_of(rng, ((122, 152, 62), (204, 168, 72))), 0.84, 0.05)
     for x in rng.uniform(0.05, 0.95, 2):
-        _tree(canvas, rng, x, 0.92, rng.uniform(0.08, 0.15))
-    return canvas.pixels()
+        _tree(drawing, rng, x, 0.92, rng.uniform(0.08, 0.15))
+    return drawing.pixels()
 
 
 def seascape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = _sky(rng, one_of(rng, (SKY, (230, 140, 96), (120, 134, 156))))
-    canvas.rect((36, 92, 140), 0, 0.62, 1, 0.38)
+    drawing = _sky(rng, one_of(rng, (SKY, (230, 140, 96), (120, 134, 156))))
+    drawing.rect((36, 92, 140), 0, 0.62, 1, 0.38)
     for x, y in rng.uniform((0, 0.63), (1, 1), (50, 2)):
-        canvas.rect(shaded((96, 160, 196), rng.uniform(0.7, 1.5)), x, y, (y - 0.5) / 5, 0.004)
+        drawing.rect(shaded((96, 160, 196), rng.uniform(0.7, 1.5)), x, y, (y - 0.5) / 5, 0.004)
     for x, y in zip(rng.permutation([0.22, 0.5, 0.76]), (0.66, 0.74, 0.86), strict=True):
         size = y - 0.5
         for ink, corners in (
@@ -121,49 +121,49 @@ def seascape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
             (WHITE, [(0, -1.7), (0, -0.22), (-0.45, -0.22)]),
             (accent, [(0.04, -1.4), (0.45, -0.22), (0.04, -0.22)]),
         ):
-            canvas.polygon(ink, np.multiply(corners, size) + np.array([x, y]))
-    return canvas.pixels()
+            drawing.polygon(ink, np.multiply(corners, size) + np.array([x, y]))
+    return drawing.pixels()
 
 
 def skyline(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = _sky(rng, shaded(colour, 0.5), shaded(accent, 1.4))
-    canvas.oval(WHITE, rng.uniform(0.1, 0.9), 0.16, 0.04, 1.5)
-    _towers(canvas, rng, (34, 36, 58), (250, 214, 120), 1, 0.75)
-    return canvas.pixels()
+    drawing = _sky(rng, shaded(colour, 0.5), shaded(accent, 1.4))
+    drawing.oval(WHITE, rng.uniform(0.1, 0.9), 0.16, 0.04, 1.5)
+    _towers(drawing, rng, (34, 36, 58), (250, 214, 120), 1, 0.75)
+    return drawing.pixels()
 
 
 def portrait(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     """A sitter without a face, as a modern painter might leave it."""
-    canvas = Canvas(blend(colour, shaded(colour, 0.5), 0.5 + 0.4 * noise(rng, 6, 6)))
+    drawing = Drawing(blend(colour, shaded(colour, 0.5), 0.5 + 0.4 * noise(rng, 6, 6)))
     skin = one_of(rng, ((234, 196, 166), (196, 146, 106), (128, 86, 60)))
     hair = one_of(rng, (BLACK, (104, 60, 34), (196, 150, 72)))
-    canvas.oval(hair, 0.5, 0.38, 0.21, rng.uniform(0.9, 1.25))
-    canvas.oval(accent, 0.5, 1, 0.4, 0.95)
-    canvas.oval(shaded(skin, 0.88), 0.5, 0.6, 0.08, 1.5)
-    canvas.oval(skin, 0.5, 0.41, 0.15, 1.1)
-    canvas.oval(one_of(rng, (hair, *BRIGHTS)), 0.48, 0.26, rng.uniform(0.16, 0.3), 0.3)
-    return canvas.pixels()
+    drawing.oval(hair, 0.5, 0.38, 0.21, rng.uniform(0.9, 1.25))
+    drawing.oval(accent, 0.5, 1, 0.4, 0.95)
+    drawing.oval(shaded(skin, 0.88), 0.5, 0.6, 0.08, 1.5)
+    drawing.oval(skin, 0.5, 0.41, 0.15, 1.1)
+    drawing.oval(one_of(rng, (hair, *BRIGHTS)), 0.48, 0.26, rng.uniform(0.16, 0.3), 0.3)
+    return drawing.pixels()
 
 
 def still_life(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(blend(colour, accent, 0.5 + 0.5 * noise(rng, 9, 9)))
-    canvas.rect((110, 72, 44), 0, 0.8, 1, 0.2)
+    drawing = Drawing(blend(colour, accent, 0.5 + 0.5 * noise(rng, 9, 9)))
+    drawing.rect((110, 72, 44), 0, 0.8, 1, 0.2)
     petals = (one_of(rng, BRIGHTS), YELLOW, WHITE)
     for x, y in rng.uniform((0.22, 0.15), (0.78, 0.5), (14, 2)):
-        canvas.line(LEAF, [(0.5, 0.65), (x, y)], 3)
-        canvas.oval(one_of(rng, petals), x, y, 0.065)
-        canvas.oval((120, 70, 30), x, y, 0.02)
-    canvas.oval(one_of(rng, BRIGHTS), 0.5, 0.75, 0.11, 1.4)
-    return canvas.pixels()
+        drawing.line(LEAF, [(0.5, 0.65), (x, y)], 3)
+        drawing.oval(one_of(rng, petals), x, y, 0.065)
+        drawing.oval((120, 70, 30), x, y, 0.02)
+    drawing.oval(one_of(rng, BRIGHTS), 0.5, 0.75, 0.11, 1.4)
+    return drawing.pixels()
 
 
 def abstract(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas((236, 228, 210))
+    drawing = Drawing((236, 228, 210))
     inks = (colour, accent, BLACK, one_of(rng, BRIGHTS), one_of(rng, BRIGHTS))
     for x, y, size in rng.uniform((0.1, 0.1, 0.08), (0.9, 0.9, 0.25), (7, 3)):
-        canvas.polygon(one_of(rng, inks), rng.uniform(0, 1, (3, 2)))
-        canvas.oval(one_of(rng, inks), x, y, size * 0.7)
-    return canvas.pixels()
+        drawing.polygon(one_of(rng, inks), rng.uniform(0, 1, (3, 2)))
+        drawing.oval(one_of(rng, inks), x, y, size * 0.7)
+    return drawing.pixels()
 
 
 def rug(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
@@ -183,29 +183,29 @@ def rug(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 def scribbles(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     """A lesson in `accent`: sums, handwriting and a graph."""
-    canvas = Canvas(blend(colour, WHITE, 0.04 + 0.04 * noise(rng, 5, 7)))
+    drawing = Drawing(blend(colour, WHITE, 0.04 + 0.04 * noise(rng, 5, 7)))
     a, b = rng.integers(2, 10, 2)
-    canvas.text(accent, 0.27, 0.15, f"{a} x {b} = {a * b}", 0.09)
+    drawing.text(accent, 0.27, 0.15, f"{a} x {b} = {a * b}", 0.09)
     for y in (0.32, 0.45, 0.58, 0.71)[: rng.integers(2, 5)]:
         turn = np.arange(rng.integers(45, 85))
         loops = y + 0.022 * np.sin(turn * 1.3) * rng.uniform(0.2, 1.3, len(turn))
-        canvas.line(accent, np.column_stack([0.07 + turn * 0.005 + 0.006 * np.cos(turn * 1.3), loops]), 1)
-    canvas.line(accent, [(0.6, 0.2), (0.6, 0.7), (0.93, 0.7)])
+        drawing.line(accent, np.column_stack([0.07 + turn * 0.005 + 0.006 * np.cos(turn * 1.3), loops]), 1)
+    drawing.line(accent, [(0.6, 0.2), (0.6, 0.7), (0.93, 0.7)])
     curve = np.column_stack([np.linspace(0.62, 0.92, 6), np.linspace(0.6, 0.3, 6) + rng.normal(0, 0.05, 6)])
-    canvas.line(RED if sum(colour) > 400 else (240, 225, 150), curve)
-    return canvas.pixels()
+    drawing.line(RED if sum(colour) > 400 else (240, 225, 150), curve)
+    return drawing.pixels()
 
 
 def world_map(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(colour)
+    drawing = Drawing(colour)
     for step in np.arange(1, 12) / 12:
-        canvas.line(shaded(colour, 0.9), [(step, 0), (step, 1)], 1)
-        canvas.line(shaded(colour, 0.9), [(0, step), (1, step)], 1)
+        drawing.line(shaded(colour, 0.9), [(step, 0), (step, 1)], 1)
+        drawing.line(shaded(colour, 0.9), [(0, step), (1, step)], 1)
     for coast in CONTINENTS:
         degrees = np.array(coast.split(), float).reshape(-1, 2)
         land = one_of(rng, (accent, (226, 196, 110), (216, 146, 104), (128, 172, 96)))
-        canvas.polygon(land, (degrees - (-180, 90)) / (360, -165))
-    return canvas.pixels()
+        drawing.polygon(land, (degrees - (-180, 90)) / (360, -165))
+    return drawing.pixels()
 
 
 def _dial(radius: float, turns: float) -> tuple[float, float]:
@@ -213,33 +213,33 @@ def _dial(radius: float, turns: float) -> tuple[float, float]:
 
 
 def clock(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(colour)
+    drawing = Drawing(colour)
     for hour in range(1, 13):
-        canvas.text(accent, *_dial(0.36, hour / 12), str(hour), 0.14)
-        canvas.line(accent, [_dial(0.44, hour / 12), _dial(0.49, hour / 12)], 4)
+        drawing.text(accent, *_dial(0.36, hour / 12), str(hour), 0.14)
+        drawing.line(accent, [_dial(0.44, hour / 12), _dial(0.49, hour / 12)], 4)
     time = rng.random()
-    canvas.line(accent, [_dial(-0.04, time), _dial(0.22, time)], 10)
-    canvas.line(accent, [_dial(-0.04, time * 12), _dial(0.34, time * 12)], 7)
-    return canvas.pixels()
+    drawing.line(accent, [_dial(-0.04, time), _dial(0.22, time)], 10)
+    drawing.line(accent, [_dial(-0.04, time * 12), _dial(0.34, time * 12)], 7)
+    return drawing.pixels()
 
 
 def dartboard(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(BLACK)
+    drawing = Drawing(BLACK)
     for sector in range(20):
         bed, band = ((BLACK, RED), ((232, 218, 176), GREEN))[sector % 2]
         for radius, ink in ((0.4, band), (0.365, bed), (0.25, band), (0.215, bed)):
-            canvas.wedge(ink, radius, sector * 18 - 99, sector * 18 - 81)
-        canvas.oval(WHITE, *_dial(0.45, sector / 20), 0.012)
-    canvas.oval(GREEN, 0.5, 0.5, 0.045)
-    canvas.oval(RED, 0.5, 0.5, 0.02)
-    return canvas.pixels()
+            drawing.wedge(ink, radius, sector * 18 - 99, sector * 18 - 81)
+        drawing.oval(WHITE, *_dial(0.45, sector / 20), 0.012)
+    drawing.oval(GREEN, 0.5, 0.5, 0.045)
+    drawing.oval(RED, 0.5, 0.5, 0.02)
+    return drawing.pixels()
 
 
 def exit_sign(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = Canvas(colour)
+    drawing = Drawing(colour)
     for thicken in (-0.008, 0, 0.008):
-        canvas.text(accent, 0.5 + thicken, 0.5, "EXIT", 0.42)
-    return canvas.pixels()[64:192]
+        drawing.text(accent, 0.5 + thicken, 0.5, "EXIT", 0.42)
+    return drawing.pixels()[64:192]
 
 
 def reflection(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
@@ -252,18 +252,18 @@ def reflection(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 def fish(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = _sky(rng, (90, 195, 228), (20, 100, 165))
-    _ridge(canvas, rng, (205, 185, 140), 0.88, 0.02)
+    drawing = _sky(rng, (90, 195, 228), (20, 100, 165))
+    _ridge(drawing, rng, (205, 185, 140), 0.88, 0.02)
     rise = np.linspace(0, 1, 9)
     for x, height in rng.uniform((0, 0.25), (1, 0.7), (18, 2)):
         weed = np.column_stack([x + 0.015 * np.sin(rise * 9 + x * 40), 0.92 - rise * height])
-        canvas.line(shaded(GREEN, rng.uniform(0.7, 1.4)), weed, 4)
+        drawing.line(shaded(GREEN, rng.uniform(0.7, 1.4)), weed, 4)
     for x, y in rng.uniform((0.1, 0.12), (0.9, 0.72), (8, 2)):
         scales, way = one_of(rng, ((250, 125, 25), YELLOW, RED)), rng.choice([-1, 1])
-        canvas.oval(scales, x, y, 0.05, 0.9)
-        canvas.polygon(scales, [(x, y), (x + way * 0.09, y - 0.05), (x + way * 0.09, y + 0.05)])
-        canvas.oval(BLACK, x - way * 0.03, y - 0.01, 0.006)
-    return canvas.pixels()
+        drawing.oval(scales, x, y, 0.05, 0.9)
+        drawing.polygon(scales, [(x, y), (x + way * 0.09, y - 0.05), (x + way * 0.09, y + 0.05)])
+        drawing.oval(BLACK, x - way * 0.03, y - 0.01, 0.006)
+    return drawing.pixels()
 
 
 def fire(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
@@ -274,16 +274,16 @@ def fire(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 def desktop(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    canvas = _sky(rng, BLUE, (70, 165, 225))
-    canvas.rect(BLACK, 0, 0.94, 1, 0.06)
+    drawing = _sky(rng, BLUE, (70, 165, 225))
+    drawing.rect(BLACK, 0, 0.94, 1, 0.06)
     for row in range(5):
-        canvas.rect(one_of(rng, BRIGHTS), 0.03, 0.06 + row * 0.14, 0.04, 0.07)
+        drawing.rect(one_of(rng, BRIGHTS), 0.03, 0.06 + row * 0.14, 0.04, 0.07)
     for x, y in rng.uniform((0.12, 0.06), (0.48, 0.35), (2, 2)):
-        canvas.rect(WHITE, x, y, 0.46, 0.52)
-        canvas.rect((60, 70, 90), x, y, 0.46, 0.05)
+        drawing.rect(WHITE, x, y, 0.46, 0.52)
+        drawing.rect((60, 70, 90), x, y, 0.46, 0.05)
         for row in range(6):
-            canvas.rect((160, 168, 180), x + 0.03, y + 0.1 + row * 0.065, rng.uniform(0.15, 0.4), 0.015)
-    return canvas.pixels()
+            drawing.rect((160, 168, 180), x + 0.03, y + 0.1 + row * 0.065, rng.uniform(0.15, 0.4), 0.015)
+    return drawing.pixels()
 
 
 PAINTERS = by_name(

@@ -23,9 +23,11 @@ from gstkit.world.catalogue import (
 )
 from gstkit.world.catalogue.lookalikes import LOOKALIKES
 from gstkit.world.catalogue.recognition import measured
-from gstkit.world.catalogue.sketch import Design, Model, Mount, Sketch
+from gstkit.world.catalogue.sketch import Design, ItemModel, Mount, Sketch
 
-__all__ = ["CATEGORIES", "Category", "Model", "make_model"]
+__all__ = ["CATEGORIES", "Category", "ItemModel", "Model", "make_model"]
+
+Model = ItemModel  # Its released name.
 
 WIDTH_RANGE_M = (0.1, 30.0)  # Outside this, a width is in the wrong unit.
 
@@ -72,7 +74,7 @@ CATEGORIES: Mapping[str, Category] = MappingProxyType(
 )
 
 
-def make_model(category: str, rng: np.random.Generator, width_m: float | None = None) -> Model:
+def make_model(category: str, rng: np.random.Generator, width_m: float | None = None) -> ItemModel:
     """One object of a category. Things that are made to measure take `width_m`; the others ignore it."""
     if category not in _DESIGNS:
         raise InputError(

@@ -19,7 +19,7 @@ PICTURE_VARIANTS = 1000  # Enough that a building seldom shows one picture twice
 
 
 @dataclass(frozen=True)
-class Model:
+class ItemModel:
     """An object in its own frame: centred on the z axis, standing on z = 0, with its front towards -y."""
 
     parts: tuple[Part, ...]
@@ -60,7 +60,7 @@ class Sketch:
     def top(self, width: float, depth: float, z: float, y: float = 0) -> None:
         self._top = (-width / 2, y - depth / 2, width / 2, y + depth / 2, z)
 
-    def model(self) -> Model:
+    def model(self) -> ItemModel:
         merged = [(material, joined(shapes)) for (material, _), shapes in self._shapes.items()]
         points = np.concatenate([shape.vertices[shape.faces.ravel()] for _, shape in merged])
         low, high = points.min(axis=0), points.max(axis=0)
@@ -70,10 +70,10 @@ class Sketch:
         parts = tuple(_part(shape, material, origin, scale) for material, shape in merged)
         width, depth, height = ((high - low) * scale).tolist()
         if self._top is None:
-            return Model(parts, (width, depth, height), None)
+            return ItemModel(parts, (width, depth, height), None)
         axes = [0, 1, 0, 1, 2]
         x0, y0, x1, y1, z = ((self._top - origin[axes]) * scale[axes]).tolist()
-        return Model(parts, (width, depth, height), (x0, y0, x1, y1, z))
+        return ItemModel(parts, (width, depth, height), (x0, y0, x1, y1, z))
 
 
 def _part(shape: Shape, material: Material, origin: np.ndarray, scale: np.ndarray) -> Part:

@@ -15,7 +15,7 @@ from gstkit.world.model import World
 
 ANY_ROOM = -1
 _PLAN_CELL_M = 0.1
-_PLAN_CELLS = 1000  # Along one side, however large an imported scene is.
+_PLAN_CELLS = 1000  # Along one side, however large an imported building is.
 _PORTAL_REACH_M = 0.25  # Past either face of a wall, so that a doorway's box holds its threshold and frame.
 
 PART = np.dtype(
@@ -35,7 +35,7 @@ PORTAL = np.dtype([("box", np.float64, (2, 3)), ("rooms", np.int32, 2)], align=T
 Placed = tuple[int, int | None, Part]  # Instance id, room, triangles.
 
 
-class Scene(NamedTuple):
+class PackedWorld(NamedTuple):
     vertices: NDArray[np.float32]
     normals: NDArray[np.float32]
     uv: NDArray[np.float32]
@@ -51,7 +51,7 @@ def placed_parts(world: World) -> list[Placed]:
     return placed + [(surface.id, surface.room, surface.part) for surface in world.surfaces]
 
 
-def pack(placed: Sequence[Placed]) -> tuple[Scene, list[Material]]:
+def pack(placed: Sequence[Placed]) -> tuple[PackedWorld, list[Material]]:
     placed = [entry for entry in placed if len(entry[2].faces)]
     meshes = [part for _, _, part in placed]
     materials: dict[Material, int] = {}
@@ -81,7 +81,7 @@ def pack(placed: Sequence[Placed]) -> tuple[Scene, list[Material]]:
     _measure_faces(vertices, faces, normals, areas)
     normals /= np.sqrt(np.maximum(np.einsum("ij,ij->i", normals, normals), 1e-30))[:, None]
     face_id = np.append(parts["id"][face_part], 0).astype(np.uint16)
-    return Scene(vertices, normals, uv, faces, areas, face_part, face_id, parts), list(materials)
+    return PackedWorld(vertices, normals, uv, faces, areas, face_part, face_id, parts), list(materials)
 
 
 @kernel
