@@ -38,7 +38,7 @@ def page(site: Site) -> gr.Blocks:
         title=site.dataset.benchmark.name, analytics_enabled=False, fill_width=True, delete_cache=cleaning
     ) as blocks:
         gr.HTML(render("heading", dataset=site.dataset), apply_default_css=False)
-        with gr.Tabs(elem_id="gst-tabs") as tabs:
+        with gr.Tabs(elem_id="gst-tabs", overflow_behavior="wrap") as tabs:
             for name, label in _PANELS.items():
                 with gr.Tab(label, id=name):
                     gr.HTML(

@@ -253,9 +253,12 @@ def test_an_upload_shows_its_problems_or_a_preview_and_is_stored_on_confirming(p
     expect(tab(page, "leaderboard").locator("[data-entry] .model b").nth(1)).to_have_text("<b>new</b>")
 
 
-def test_no_tab_is_wider_than_a_phone(page):
+@pytest.mark.parametrize("spacing", ["normal", "0.3em"], ids=["this font", "a far wider one"])
+def test_no_tab_is_wider_than_a_phone(page, spacing):
+    style = page.add_style_tag(content=f"#gst-tabs [role=tab] {{ letter-spacing: {spacing} }}")
     page.set_viewport_size({"width": 375, "height": 800})
     for name in TABS:
         box = tab(page, name).bounding_box()
         assert box["x"] + box["width"] <= 375 == page.evaluate("document.documentElement.scrollWidth")
+    style.evaluate("(style) => style.remove()")
     page.set_viewport_size({"width": 1400, "height": 1000})
