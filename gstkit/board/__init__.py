@@ -1,7 +1,8 @@
 """Leaderboards: submissions, their store and their ranks. Knows nothing of Gradio."""
 
-from gstkit.board.board import Board, Preview, Receipt, open_board
+from gstkit.board.board import Board, Receipt, open_board
 from gstkit.board.entries import FAMILIES, Entry, Model
+from gstkit.board.intake import Preview
 from gstkit.board.ranking import Standing
 
 __all__ = ["FAMILIES", "Board", "Entry", "Model", "Preview", "Receipt", "Standing", "open_board"]

@@ -95,6 +95,9 @@ class Store:
             for number, details, summary in rows
         ]
 
+    def has(self, entry: str) -> bool:
+        return bool(self._select("SELECT 1 FROM submissions WHERE id = ?", entry))
+
     def replies(self, entry: str) -> dict[str, str]:
         [(packed,)] = self._select("SELECT replies FROM submissions WHERE id = ?", entry)
         return json.loads(zlib.decompress(packed))
