@@ -15,19 +15,13 @@ from scipy import ndimage
 from gstkit.data import DatasetFolder, Question
 from gstkit.data.frames import read_image
 from gstkit.scoring import KINDS
+from gstkit.scoring.constants import COARSE
 from gstkit.scoring.grades import read_answer
 from gstkit.scoring.mentions import Value
-from gstkit.scoring.strict import LETTERS
 from gstkit.tasks import TASKS
 
 Features = NDArray[np.float64]
 
-_CANDIDATES: dict[str, Sequence[Value]] = {
-    "angle": [float(degrees) for degrees in range(-165, 181, 15)],
-    "distance": np.geomspace(1, 25, 24).round(1).tolist(),
-    "point": [(float(x), float(y)) for x, y in product(range(100, 901, 80), repeat=2)],
-    "choice": LETTERS,
-}
 _THUMBNAIL = (160, 128)
 _BLURS = (1, 4, 12, 24)  # Pixels of the thumbnail: from one piece of furniture to a scoring ring.
 
@@ -38,7 +32,7 @@ def learner(dataset: DatasetFolder, train: Sequence[Question], test: Sequence[Qu
     from threadpoolctl import threadpool_limits
 
     task = TASKS[train[0].task]
-    candidates = _CANDIDATES[task.kind]
+    candidates = COARSE[task.kind]
     vocabulary = CountVectorizer(binary=True).fit(" ".join(question.texts) for question in train)
     telling = vocabulary.transform(" ".join(question.texts) for question in train).toarray().std(axis=0) > 0
 
@@ -104,7 +98,7 @@ def _describe(path: Path) -> tuple[Features, Features]:
 def _surroundings(path: Path) -> Features:
     """For each candidate point: how much free floor and how much building lie round it."""
     pixels = _pixels(path)
-    columns, rows = (np.array(_CANDIDATES["point"]) / 1000 * _THUMBNAIL).astype(int).T
+    columns, rows = (np.array(COARSE["point"]) / 1000 * _THUMBNAIL).astype(int).T
     layers = product((pixels.mean(axis=2), _building(pixels).astype(float)), _BLURS)
     return np.column_stack(
         [ndimage.gaussian_filter(layer, blur, mode="constant")[rows, columns] for layer, blur in layers]

@@ -9,9 +9,10 @@ from gstkit.board.key import AnswerKey
 from gstkit.board.ranking import Ranking, Standing
 from gstkit.board.store import Store
 from gstkit.data import DatasetFolder
+from gstkit.data.counterparts import diagnose_local
 from gstkit.errors import InputError
-from gstkit.report import Diagnosis, diagnose_local
 from gstkit.scoring import Scores, summarise
+from gstkit.scoring.diagnosis import Diagnosis
 from gstkit.tasks import BENCH, LOCAL
 
 

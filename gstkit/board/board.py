@@ -27,8 +27,8 @@ from gstkit.board.store import Marks, Store
 from gstkit.data import DatasetFolder, Predictions, open_dataset
 from gstkit.data.halves import other_half
 from gstkit.errors import InputError
-from gstkit.report import Diagnosis
 from gstkit.scoring import Grade, Scores, summarise
+from gstkit.scoring.diagnosis import Diagnosis
 from gstkit.tasks import BENCH, LOCAL
 
 DEFAULT_FOLDER = "gst-bench-board"

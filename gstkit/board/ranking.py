@@ -11,8 +11,8 @@ import numpy as np
 
 from gstkit.board.entries import Entry
 from gstkit.board.store import Marks
-from gstkit.report.diagnosis import VERDICT_SCENES
 from gstkit.scoring import Grade, bootstrap
+from gstkit.scoring.gaps import VERDICT_SCENES
 from gstkit.tasks import benchmark_of
 
 # Equal averages can differ by this much when their terms are added in another order.

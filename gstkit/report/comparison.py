@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gstkit.data.counterparts import diagnose_local
 from gstkit.errors import InputError
-from gstkit.report.diagnosis import VERDICT_SCENES, Diagnosis, diagnose_local, supported_sign
 from gstkit.run import GradedRun
 from gstkit.scoring import Estimate, Grade, Scores, difference, summarise
+from gstkit.scoring.diagnosis import Diagnosis
+from gstkit.scoring.gaps import VERDICT_SCENES, supported_sign
 from gstkit.tasks import BENCH, LOCAL, TASKS
 
 

@@ -7,8 +7,8 @@ from statistics import fmean
 import numpy as np
 
 from gstkit.report.cases import Case
-from gstkit.report.diagnosis import Gap, gap
 from gstkit.scoring import Grade, summarise
+from gstkit.scoring.gaps import Gap, gap
 from gstkit.tasks import Task
 
 BINS = 4

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from gstkit.report.cases import Case, label
-from gstkit.report.diagnosis import Gap, gap, with_best_constant
-from gstkit.run.baselines import chance_on
 from gstkit.scoring import KINDS, Estimate, Grade
+from gstkit.scoring.constants import chance_on, with_best_constant
+from gstkit.scoring.gaps import Gap, gap
 from gstkit.tasks import Task
 from gstkit.world.axes import MAP_SPAN
 

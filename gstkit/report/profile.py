@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from gstkit.errors import InputError
 from gstkit.report.page import template
 from gstkit.run import GradedRun
-from gstkit.run.baselines import chance_on
 from gstkit.scoring import Estimate, Scores, summarise
+from gstkit.scoring.constants import chance_on
 from gstkit.tasks import CONFIGS
 
 MOST_MODELS = 6  # As many colours as can be told apart.

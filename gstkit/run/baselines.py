@@ -1,50 +1,16 @@
 """Answers that look at nothing: a random guess, and the best constant."""
 
-from collections.abc import Sequence
-from itertools import product
 from typing import Any
-
-import numpy as np
 
 from gstkit.data import DatasetFolder
 from gstkit.errors import InputError
 from gstkit.run.backend import Backend
 from gstkit.run.prompts import Prompt, seeded
-from gstkit.scoring import KINDS, Grade, Options
-from gstkit.scoring.constants import best_constant
+from gstkit.scoring import KINDS, Options
+from gstkit.scoring.constants import GUESSES, best_constant, ways_to_answer
 from gstkit.scoring.grades import read_answer
 from gstkit.scoring.mentions import Value
-from gstkit.scoring.strict import LETTERS
 from gstkit.tasks import LOCAL_SETS, TASKS, TRAIN, Task
-
-# Distances have no natural bound, and the paper does not give its own. This one spans an indoor scene.
-FARTHEST_GUESS_M = 15
-
-# A random guess is any one of these, all equally likely.
-GUESSES: dict[str, Sequence[Value]] = {
-    "angle": [float(degrees) for degrees in range(-179, 181)],
-    "distance": [tenths / 10 for tenths in range(1, 10 * FARTHEST_GUESS_M + 1)],
-    "point": [(float(x), float(y)) for x, y in product(range(10, 1000, 20), repeat=2)],
-    "choice": LETTERS,
-}
-
-
-def chance(kind: str, answers: Sequence[Value]) -> float:
-    """What `baseline/random` is expected to score on these answers, from 0 to 100."""
-    guesses = np.array(GUESSES[kind]).T
-    return 100 * float(np.mean([np.mean(KINDS[kind].score(guesses, answer)) for answer in answers]))
-
-
-def chance_on(grades: Sequence[Grade]) -> float:
-    """`chance` on one task's questions, which may each have options of their own."""
-    if options := [grade.options for grade in grades if grade.options]:
-        return 100 * float(np.mean([1 / _ways_to_answer(each) for each in options]))
-    return chance(grades[0].task.kind, [grade.answer for grade in grades if grade.answer is not None])
-
-
-def _ways_to_answer(options: Options) -> int:
-    """Any one option or, where several may be right, any set of them but the empty one."""
-    return 2 ** len(options.letters) - 1 if options.multi_select else len(options.letters)
 
 
 def _nth_answer(options: Options, n: int) -> str:
@@ -64,7 +30,7 @@ class RandomBaseline(Backend):
     def ask(self, prompt: Prompt) -> str:
         draw = seeded(self._seed, "guess", prompt.uid)
         if prompt.options:
-            return _nth_answer(prompt.options, draw % _ways_to_answer(prompt.options))
+            return _nth_answer(prompt.options, draw % ways_to_answer(prompt.options))
         guesses = GUESSES[prompt.task.kind]
         return KINDS[prompt.task.kind].spell(guesses[draw % len(guesses)])
 

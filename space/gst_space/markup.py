@@ -6,8 +6,8 @@ from pathlib import Path
 
 import jinja2
 
-from gstkit.report.diagnosis import VERDICT_SCENES, supported_sign
 from gstkit.scoring import KINDS, Estimate, Scores, kinds
+from gstkit.scoring.gaps import VERDICT_SCENES, supported_sign
 from gstkit.tasks import TASKS
 
 STATIC = Path(__file__).with_name("static")

@@ -5,7 +5,7 @@ import pytest
 
 from gstkit.data import DatasetFolder
 from gstkit.run import Protocol, grade_run, run_model
-from gstkit.run.baselines import chance
+from gstkit.scoring.constants import chance
 from tests.run.folders import folder_of, question
 
 DIRECTION = "Object_Localization_Egocentric_Direction_semantic"

@@ -10,8 +10,8 @@ from gstkit.board import Model, open_board
 from gstkit.board.sheets import standings_csv
 from gstkit.data import Predictions
 from gstkit.run import grade_run, run_model
-from gstkit.run.baselines import chance_on
 from gstkit.scoring import difference
+from gstkit.scoring.constants import chance_on
 from tests.run.endpoint import serve
 from tests.siblings.releases import picture, viewspatial_records, write_lines
 

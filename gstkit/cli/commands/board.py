@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from gstkit.board.visitors import human_baseline
     from gstkit.cli.tables import average_cells, table
-    from gstkit.report.diagnosis import VERDICT_SCENES
+    from gstkit.scoring.gaps import VERDICT_SCENES
 
     board = board_of(args)
     config, done = args.config, []
