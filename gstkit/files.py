@@ -1,11 +1,29 @@
-"""Atomic writes: a reader sees the old file or the new one, never a part."""
+"""Writing files safely: a reader sees the old file or the new one, and an error names the path."""
 
+import errno
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from gstkit.errors import InputError, argument
+
+_PARTIAL = re.compile(r"\.[0-9a-f]{12}\.partial(?:\.[^.]*)?")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Put `path` in the error of a full disk. The system names no file when a write fails."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
 
 
 @contextmanager
@@ -14,10 +32,11 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{secrets.token_hex(6)}.partial{path.suffix}")
     try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
+        with naming(path):
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -35,3 +54,24 @@ def link_or_copy(source: Path, path: Path) -> None:
                 os.link(source, scratch)
             except OSError:  # Another file system, or one without hard links.
                 shutil.copyfile(source, scratch)
+
+
+def is_partial(path: Path) -> bool:
+    """Whether this is a scratch file of `replacing`."""
+    return _PARTIAL.fullmatch(path.name) is not None
+
+
+def clear_partials(folder: Path) -> None:
+    """Remove the scratch files that a killed process left. Nothing else may be writing to `folder`."""
+    for path in filter(is_partial, list(folder.rglob(".*.partial*"))):
+        path.unlink(missing_ok=True)
+
+
+def check_outside(out: Path, source: Path) -> None:
+    """Raise if `out` is the folder that it is to be made from, or lies inside it. Links are followed."""
+    target = out.resolve()
+    if source.exists() and any(each.exists() and each.samefile(source) for each in (target, *target.parents)):
+        relation = "is" if target.exists() and target.samefile(source) else "is inside"
+        raise InputError(
+            f"{out} {relation} {source}, the folder that it is made from. Choose another {argument('out')}"
+        )

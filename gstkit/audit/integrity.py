@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from tqdm import tqdm
 
 from gstkit.data import DatasetFolder, Question
+from gstkit.data.fingerprints import Fingerprint, combined_fingerprint
 from gstkit.data.media import media_name, sha256_of
-from gstkit.data.writing import WORLDS, Fingerprint, combined_fingerprint
+from gstkit.data.writing import WORLDS
 from gstkit.errors import InputError, quote
 from gstkit.scoring.grades import read_answer
 from gstkit.tasks import CONFIGS, TASKS

@@ -6,6 +6,7 @@ they import anything heavy inside `run`.
 """
 
 import argparse
+import errno
 import importlib
 import os
 import pkgutil
@@ -14,7 +15,7 @@ from collections.abc import Sequence
 
 from gstkit import __version__
 from gstkit.cli import commands
-from gstkit.errors import InputError
+from gstkit.errors import InputError, with_flags
 
 __all__ = ["main"]
 
@@ -44,14 +45,36 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
-        return args._command(args) or 0
+        status = args._command(args) or 0
+        sys.stdout.flush()  # So that a failure to write the output is handled below, not at exit.
+        return status
     except KeyboardInterrupt:
         print("gst-bench: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:
-        # The reader (`| head`) has gone. Without this, Python complains again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()  # The reader (`| head`) has gone.
         return 141
-    except (InputError, OSError) as error:
-        print(f"gst-bench: {error}", file=sys.stderr)
+    except InputError as error:
+        print(f"gst-bench: {error.for_commands or with_flags(str(error))}", file=sys.stderr)
         return 1
+    except OSError as error:
+        print(f"gst-bench: {_explained(error)}", file=sys.stderr)
+        return 1
+
+
+def _explained(error: OSError) -> str:
+    path = error.filename
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _drop_output()
+        path = path or "standard output"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        what = path or "the output"
+        return f"cannot write {what}: {error.strerror}. Free some space, and run the command again"
+    return f"{path}: {error.strerror}" if path and error.strerror else str(error)
+
+
+def _drop_output() -> None:
+    """Without this, Python complains again when it flushes standard output at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

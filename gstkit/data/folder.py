@@ -1,8 +1,10 @@
 """Read a dataset folder, without `datasets`."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -10,7 +12,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gstkit.data.manifest import MANIFEST, Manifest, read_manifest
+from gstkit.data.checksums import current_sha256, read_checksums
+from gstkit.data.fingerprints import FINGERPRINT_COLUMNS, Fingerprint, combined_fingerprint
+from gstkit.data.frames import PROTOCOL_FRAMES
+from gstkit.data.manifest import CARD, MANIFEST, Manifest, read_manifest
+from gstkit.data.media import hash_in_name
 from gstkit.data.predictions import Predictions
 from gstkit.data.rows import Question
 from gstkit.errors import InputError, name_some, quote
@@ -18,6 +24,8 @@ from gstkit.registry import Benchmark
 from gstkit.scoring import KINDS, Grade, Options, grade_all
 from gstkit.scoring.options import options_of
 from gstkit.tasks import CONFIGS
+
+_MEND = "Fetch, import or build the folder again"
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,11 @@ class DatasetFolder:
     @property
     def benchmark(self) -> Benchmark:
         return self.manifest.benchmark
+
+    @property
+    def sampled_frames(self) -> int:
+        """How many frames of each video a model is shown: the published 64, unless the set states another."""
+        return self.manifest.origin.get("sampled_frames") or PROTOCOL_FRAMES
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -74,7 +87,7 @@ class DatasetFolder:
         return name
 
     def locate(self, relative: str) -> Path:
-        """The file behind a row's `video` or one of its `images`."""
+        """The file behind a row's `video` or one of its `images`, checked against its hash."""
         if leaves_folder(relative):
             raise InputError(f"{self.path}: the path {quote(relative)} leaves the dataset folder")
         path = self.path / relative
@@ -83,6 +96,9 @@ class DatasetFolder:
                 f"{self.path} has no file {quote(relative)}. The row is from another dataset, "
                 "or the folder is incomplete"
             )
+        expected = hash_in_name(relative) or self._checksums.get(relative)
+        if expected and not current_sha256(path).startswith(expected):
+            raise self._changed(relative)
         return path
 
     def columns(self, names: Sequence[str], config: str | None = None) -> dict[str, list[Any]]:
@@ -130,15 +146,75 @@ class DatasetFolder:
             return None  # And the folder may have no such columns.
         return list(map(options_of, *self.columns(["options", "multi_select"], config).values()))
 
+    @cached_property
+    def _checksums(self) -> dict[str, str]:
+        """The hashes of the shards and worlds. The card is the user's to edit."""
+        hashes = {
+            relative: sha256 for relative, sha256 in read_checksums(self.path).items() if relative != CARD
+        }
+        for record in self.manifest.configs.values():
+            hashes |= record.files
+        return hashes
+
+    @cached_property
+    def _checked_configs(self) -> set[str]:
+        return set()
+
+    def _changed(self, relative: str) -> InputError:
+        return InputError(
+            f"{self.path}: {relative} has changed since the folder was written, so this is no longer the "
+            f"dataset with fingerprint {self.fingerprint}. {_MEND}"
+        )
+
     def _batches(self, config: str | None, names: Sequence[str] | None) -> Iterator[pa.RecordBatch]:
-        for relative in self.manifest.configs[self.config_name(config)].files:
-            path = self.locate(relative)
+        config = self.config_name(config)
+        if config not in self._checked_configs:
+            self._check_rows(config)
+            self._checked_configs.add(config)
+        for shard in self._shards(config):
+            # Not `read_table`, which imports pandas and doubles the time that a score takes.
+            yield from shard.iter_batches(4096, columns=names, use_threads=False)
+
+    def _shards(self, config: str) -> Iterator[pq.ParquetFile]:
+        for relative, sha256 in self.manifest.configs[config].files.items():
+            content = self.locate(relative).read_bytes()
+            if hashlib.sha256(content).hexdigest() != sha256:  # These very bytes are what is parsed.
+                raise self._changed(relative)
             try:
-                # Not `read_table`, which imports pandas and doubles the time that a score takes.
-                with pq.ParquetFile(path) as shard:
-                    yield from shard.iter_batches(4096, columns=names, use_threads=False)
+                yield pq.ParquetFile(pa.BufferReader(content))
             except (pa.ArrowException, OSError) as error:
-                raise InputError(f"{path} is damaged ({error}). Import or build the folder again") from None
+                raise InputError(f"{self.path / relative} is damaged ({error}). {_MEND}") from None
+
+    def _check_rows(self, config: str) -> None:
+        """A manifest that was edited to fit other rows must not lend them its fingerprint."""
+        record = self.manifest.configs[config]
+        # A public half has its private half's fingerprint, and no score rests on a training set.
+        recomputable = record.split == "test" and self.manifest.answers != "withheld"
+        found, rows = Fingerprint(), 0
+        for shard in self._shards(config):
+            rows += shard.metadata.num_rows
+            if recomputable:
+                for question in _as_fingerprinted(shard, self.path):
+                    found.add(question)
+        if (
+            rows != sum(record.tasks.values())
+            or (recomputable and found.text() != record.fingerprint)
+            or combined_fingerprint(self.manifest.configs) != self.fingerprint
+        ):
+            raise InputError(
+                f"{self.path}: the rows of {config} are not those that {MANIFEST} counts and gives the "
+                f"fingerprint {self.fingerprint}. {_MEND}"
+            )
+
+
+def _as_fingerprinted(shard: pq.ParquetFile, folder: Path) -> Iterator[Question]:
+    """A shard's questions without their ground truth, which is most of the cost of reading them."""
+    names = [name for name in FINGERPRINT_COLUMNS if name in shard.schema_arrow.names]
+    try:
+        for batch in shard.iter_batches(4096, columns=names, use_threads=False):
+            yield from (Question.from_row(row | {"source": ""}) for row in batch.to_pylist())
+    except (pa.ArrowException, OSError, KeyError, TypeError) as error:
+        raise InputError(f"{folder} has a shard that holds no questions ({error}). {_MEND}") from None
 
 
 def open_dataset(folder: str | PathLike[str] = "gst-bench") -> DatasetFolder:

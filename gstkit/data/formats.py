@@ -29,7 +29,7 @@ class StoredFormat:
                 raise ValueError("it was not written by gst-bench")
             if (version := fields.pop("format_version")) <= self.version:
                 return build(**fields)
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
             raise InputError(f"{path} is not {self.what} ({error}). {self.remedy}") from None
         raise InputError(
             f"{path} has format version {version}; this release reads {self.version}. Upgrade gst-bench"

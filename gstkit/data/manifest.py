@@ -10,6 +10,11 @@ from gstkit.registry import Benchmark
 from gstkit.tasks import CONFIGS, benchmark_of
 
 MANIFEST = "manifest.json"
+CARD = "README.md"
+DATA = "data"
+WORLDS = "worlds"
+# A draft keeps the state of unfinished work here. It never reaches the finished folder.
+WORK = ".work"
 _FORMAT = StoredFormat("gst-bench-dataset", 1, "a dataset manifest", "Import or build the folder again")
 
 
@@ -48,8 +53,10 @@ def read_manifest(folder: Path) -> Manifest:
     if not path.is_file():
         found = f"{folder} has no {MANIFEST}" if folder.is_dir() else f"there is no folder {folder}"
         raise InputError(
-            f"{found}. Make a dataset folder with `gst-bench import` or `gst-bench build`, "
-            "or name one with --data"
+            f"{found}. Give the path of a dataset folder, or make one with `gst_bench.import_release` or "
+            "`gst_bench.build`",
+            for_commands=f"{found}. Make a dataset folder with `gst-bench import` or `gst-bench build`, "
+            "or name one with --data",
         )
     manifest = _FORMAT.read(path, _manifest)
     if unknown := [name for name in manifest.configs if name not in CONFIGS]:
@@ -60,4 +67,20 @@ def read_manifest(folder: Path) -> Manifest:
 def _manifest(configs: dict[str, Any], **fields: Any) -> Manifest:
     if not configs:
         raise ValueError("it has no configs")
-    return Manifest(configs={name: ConfigRecord(**record) for name, record in configs.items()}, **fields)
+    manifest = Manifest(configs={name: ConfigRecord(**record) for name, record in configs.items()}, **fields)
+    records = manifest.configs.values()
+    well_formed = {
+        "fingerprint": isinstance(manifest.fingerprint, str),
+        "source": isinstance(manifest.source, str),
+        "answers": manifest.answers in ("included", "withheld", "secret"),
+        "origin": isinstance(manifest.origin, dict),
+        "left_out": all(isinstance(record, dict) and "uid" in record for record in manifest.left_out),
+        "files": all(isinstance(sha256, str) for record in records for sha256 in record.files.values()),
+        "tasks": all(isinstance(count, int) for record in records for count in record.tasks.values()),
+    }
+    if malformed := [name for name, fine in well_formed.items() if not fine]:
+        raise ValueError(f"{name_some(malformed)} cannot be read")
+    frames = manifest.origin.get("sampled_frames")
+    if frames is not None and not (isinstance(frames, int) and frames > 0):
+        raise ValueError("'sampled_frames' is not a number of frames")
+    return manifest

@@ -4,22 +4,26 @@ So each is stored once, a name gives nothing away, and a row can never pick up a
 """
 
 import hashlib
+import re
 import shutil
 from pathlib import Path
 
+from gstkit.data.checksums import sha256_of
 from gstkit.files import replacing, write_atomically
 
 MEDIA = "media"
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+_NAME = re.compile(rf"{MEDIA}/([0-9a-f]{{2}})/(\1[0-9a-f]{{22}})(?:\.[^./]*)?")
 
 
 def media_name(sha256: str, suffix: str) -> str:
     # Subfolders keep each under the Hub's limit of 10,000 files up to 2.5 million in all.
     return f"{MEDIA}/{sha256[:2]}/{sha256[:24]}{suffix.lower()}"
+
+
+def hash_in_name(relative: str) -> str | None:
+    """How the SHA-256 of the file with this name begins. None for a path that `media_name` did not give."""
+    found = _NAME.fullmatch(relative)
+    return found[2] if found else None
 
 
 def store_file(folder: Path, source: Path) -> str:

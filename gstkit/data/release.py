@@ -17,7 +17,7 @@ from gstkit.data.manifest import MANIFEST
 from gstkit.data.media import store_bytes, store_file
 from gstkit.data.rows import Question
 from gstkit.data.writing import check_replaceable, drafting, finish
-from gstkit.errors import InputError, quote
+from gstkit.errors import InputError, argument, quote
 from gstkit.registry import BENCHMARKS, Benchmark
 from gstkit.scoring import Options
 from gstkit.tasks import TASKS
@@ -67,7 +67,7 @@ def check_target(out: Path, benchmark: Benchmark | None) -> None:
     if benchmark and (out / MANIFEST).is_file() and (held := open_dataset(out).benchmark) != benchmark:
         raise InputError(
             f"{out} holds {held.name}, so it is left alone. Give {benchmark.name} a folder of its own, "
-            f"such as --out {benchmark.name.lower()}"
+            f"such as {argument('out', repr(benchmark.name.lower()))}"
         )
 
 
@@ -144,7 +144,7 @@ def import_release(
     if release.broken and not skip_broken:
         raise InputError(
             f"{release.folder} has broken records, so nothing was written:{problems}\n"
-            "Mend them, or pass --skip-broken to import the rest."
+            f"Mend them, or pass {argument('skip_broken', True)} to import the rest."
         )
     if not release.configs:
         found = (

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any, Literal
 
@@ -37,7 +37,8 @@ class Question:
     global_uid: str | None = None  # A Local question's Global counterpart.
     truth: Mapping[str, Any] | None = None  # What a generated answer was computed from.
     factors: Mapping[str, float] | None = None  # What makes a generated question hard.
-    options: Options | None = None  # Where they are texts. `texts` shows them too.
+    # The options of a question whose options are words, not pictures. The prompt in `texts` lists them too.
+    options: Options | None = None
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Question":
@@ -75,6 +76,11 @@ class Question:
             "options": list(self.options.texts) if self.options else [],
             "multi_select": bool(self.options and self.options.multi_select),
         }
+
+    def blanked(self) -> "Question":
+        """The question without its answer, or anything that the answer could be worked out from."""
+        # The link to a counterpart would tell which Global targets are near, and not ahead.
+        return replace(self, answer=None, truth=None, factors=None, global_uid=None)
 
     @property
     def media(self) -> tuple[str, ...]:

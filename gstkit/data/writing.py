@@ -16,40 +16,22 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from gstkit.bundled import bundled
-from gstkit.data.card import CARD, dataset_card
+from gstkit.data.card import dataset_card
+from gstkit.data.checksums import CHECKSUMS, read_checksums, write_checksums
+from gstkit.data.fingerprints import Fingerprint, combined_fingerprint
 from gstkit.data.folder import DatasetFolder, open_dataset
-from gstkit.data.manifest import MANIFEST, ConfigRecord, Manifest, read_manifest
+from gstkit.data.manifest import CARD, DATA, MANIFEST, WORK, WORLDS, ConfigRecord, Manifest
 from gstkit.data.media import MEDIA
+from gstkit.data.metric import install_metric, parent_of
+from gstkit.data.ownership import check_replaceable, files_under, our_entries
 from gstkit.data.rows import SCHEMA, Question
-from gstkit.errors import InputError
-from gstkit.files import write_atomically
+from gstkit.errors import InputError, argument, name_some
+from gstkit.files import clear_partials, is_partial, write_atomically
 from gstkit.tasks import CONFIGS
 
-DATA = "data"
-WORLDS = "worlds"
-# A draft keeps the state of unfinished work here. It never reaches the finished folder.
-WORK = ".work"
-_OURS = {MANIFEST, CARD, DATA, MEDIA, WORLDS, WORK}
+__all__ = ["DATA", "WORK", "WORLDS", "check_replaceable", "describe", "draft_of", "drafting", "finish"]
+
 _SHARD_ROWS = 50_000
-_METRIC = "gst_metric"
-
-
-def check_replaceable(out: Path) -> None:
-    """Raise unless `out` is absent, empty, or a dataset folder that can be made again."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    try:
-        manifest = read_manifest(out)
-    except InputError:
-        raise InputError(
-            f"{out} exists and is not a dataset folder that this release wrote, so it is left alone. "
-            "Choose another with --out"
-        ) from None
-    if manifest.answers != "included":
-        raise InputError(
-            f"{out} is half of a secret set, which cannot be made again. Choose another with --out"
-        )
 
 
 def draft_of(out: Path) -> Path:
@@ -71,7 +53,7 @@ def drafting(out: Path, job: Mapping[str, object] | None = None) -> Iterator[Pat
         lock.acquire()
     except Timeout:
         raise InputError(
-            f"another gst-bench command is writing {out}. Wait for it, or choose another --out"
+            f"another gst-bench command is writing {out}. Wait for it, or choose another {argument('out')}"
         ) from None
     try:
         _settle(out.resolve(), earlier)
@@ -79,6 +61,8 @@ def drafting(out: Path, job: Mapping[str, object] | None = None) -> Iterator[Pat
         _claim(draft, dict(job or {}))
         yield draft
         check_replaceable(out)
+        _check_room(out, draft)
+        _keep_unlisted_card(out, draft)
         target = out.resolve()
         try:
             if target.exists():
@@ -86,7 +70,10 @@ def drafting(out: Path, job: Mapping[str, object] | None = None) -> Iterator[Pat
             draft.rename(target)
         finally:
             _settle(target, earlier)
-        _install_metric(out.absolute().parent / _METRIC)
+        try:
+            install_metric(parent_of(out))
+        except InputError as refusal:  # The dataset is whole without it.
+            print(f"{refusal}.", file=sys.stderr)
     finally:
         lock.release()
         if not draft.exists():
@@ -100,12 +87,13 @@ def _claim(draft: Path, job: dict[str, object]) -> None:
             settings = ", ".join(f"{name} {value}" for name, value in begun.items())
             raise InputError(
                 f"{draft} holds an unfinished build with other settings ({settings}). "
-                "Run that build again to finish it, delete that folder, or choose another --out"
+                f"Run that build again to finish it, delete that folder, or choose another {argument('out')}"
             )
         shutil.rmtree(draft)
     # Until the draft is whole again, nothing may take it for a dataset.
-    for name in (MANIFEST, CARD):
+    for name in (MANIFEST, CARD, CHECKSUMS):
         (draft / name).unlink(missing_ok=True)
+    clear_partials(draft)
     write_atomically(label, json.dumps(job))
 
 
@@ -114,23 +102,34 @@ def _settle(out: Path, earlier: Path) -> None:
     if earlier.exists() and not out.exists():
         earlier.rename(out)
     elif earlier.exists():
+        ours = our_entries(earlier) | our_entries(out)
         for entry in earlier.iterdir():
-            if entry.name not in _OURS:
+            if entry.name not in ours and not is_partial(entry):
                 entry.rename(out / entry.name)
         shutil.rmtree(earlier)
     if (out / WORK).exists() and (out / MANIFEST).exists():
         shutil.rmtree(out / WORK)
 
 
-def _install_metric(folder: Path) -> None:
-    """`evaluate.load("gst_metric")` looks for the module in the working directory."""
-    script = folder / f"{_METRIC}.py"
-    ours = script.is_file() and b"gstkit" in script.read_bytes()
-    if folder.exists() and not ours and (folder.is_file() or any(folder.iterdir())):
-        print(f"{folder} is not our metric, so it is left alone.", file=sys.stderr)
+def _check_room(out: Path, draft: Path) -> None:
+    """The user's files at the top of `out` move across, so the new folder must not need their names."""
+    theirs = {entry.name for entry in out.glob("*")} - our_entries(out)
+    if taken := sorted(name for name in theirs if (draft / name).exists()):
+        raise InputError(
+            f"{out} has files that gst-bench did not write, so it is left alone: {name_some(taken)}. "
+            "Move them away, and run the command again"
+        )
+
+
+def _keep_unlisted_card(out: Path, draft: Path) -> None:
+    """A card without a checksum may have been edited, so a copy stays beside the new one."""
+    if CARD in read_checksums(out) or not (out / CARD).is_file():
         return
-    for name in (CARD, script.name):
-        write_atomically(folder / name, bundled(f"metrics/{_METRIC}/{name}").read_bytes())
+    card = (out / CARD).read_bytes()
+    if not (draft / CARD).is_file() or card != (draft / CARD).read_bytes():
+        kept = out / f"README-earlier-{hashlib.sha256(card).hexdigest()[:8]}.md"
+        write_atomically(kept, card)
+        print(f"The earlier card is kept as {kept}.", file=sys.stderr)
 
 
 def finish(
@@ -165,7 +164,13 @@ def finish(
 
 
 def describe(folder: Path, manifest: Manifest) -> None:
+    """Write the card, the checksums and, last, the manifest. Whatever is in `folder` now counts as ours."""
     write_atomically(folder / CARD, dataset_card(manifest))
+    hashed_elsewhere = {MANIFEST, CHECKSUMS, MEDIA}
+    entries = [entry.name for entry in folder.glob("[!.]*") if entry.name not in hashed_elsewhere]
+    shards = {relative for record in manifest.configs.values() for relative in record.files}
+    others = {relative for name in entries for relative in files_under(folder, name)} - shards
+    write_checksums(folder, others)
     write_atomically(folder / MANIFEST, manifest.as_json())
 
 
@@ -195,26 +200,3 @@ def _write_config(draft: Path, name: str, questions: Iterable[Question], unused:
         files[relative] = sha256
     counts = {task.name: tasks[task.name] for task in CONFIGS[name].tasks if tasks[task.name]}
     return ConfigRecord(split, digest.text(), files, counts, len(scenes))
-
-
-class Fingerprint:
-    """Of a set of questions, in any order. Media count too, since their names are their hashes."""
-
-    def __init__(self) -> None:
-        self._total = 0
-
-    def add(self, question: Question) -> None:
-        q = question
-        options = [q.options.texts, q.options.multi_select] if q.options else []
-        content = json.dumps([q.uid, q.task, q.scene, q.texts, q.video, q.images, q.answer, *options])
-        self._total += int.from_bytes(hashlib.sha256(content.encode()).digest())
-
-    def text(self) -> str:
-        return hashlib.sha256(str(self._total).encode()).hexdigest()[:16]
-
-
-def combined_fingerprint(records: Mapping[str, ConfigRecord]) -> str:
-    """More training data changes no score, so it leaves the fingerprint alone."""
-    tested = {name: record for name, record in records.items() if record.split == "test"} or records
-    content = json.dumps(sorted((name, record.fingerprint) for name, record in tested.items()))
-    return hashlib.sha256(content.encode()).hexdigest()[:16]
