@@ -1,4 +1,4 @@
-"""The dataset builder, and one call for a row's frames, images or prompt.
+"""The dataset builder, and the few calls that a notebook needs.
 
 `datasets` no longer runs loading scripts, so this module writes a script-free folder instead:
 
@@ -13,20 +13,38 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PIL.Image import Image
 
-from gstkit.data import DatasetFolder, Question, hub, open_dataset, read_frames, release
-from gstkit.data.frames import PROTOCOL_FRAMES, chat_messages, read_image
+from gstkit.data import DatasetFolder, Predictions, Question, hub, open_dataset, read_frames, release
+from gstkit.data.frames import read_image
 from gstkit.data.manifest import MANIFEST
-from gstkit.errors import InputError
+from gstkit.errors import InputError, argument, name_some, quote
+from gstkit.prompts import Protocol, make_prompt
+from gstkit.prompts.protocol import WAYS
 from gstkit.registry import BENCHMARKS
-from gstkit.tasks import benchmark_of
+from gstkit.scoring import Scores
 
-__all__ = ["build", "frames", "images", "import_release", "messages"]
+if TYPE_CHECKING:
+    from gstkit.generate.geometry import Geometry
+    from gstkit.run import Backend
+
+__all__ = [
+    "build",
+    "frames",
+    "geometry",
+    "images",
+    "import_release",
+    "messages",
+    "open_dataset",
+    "run",
+    "score",
+]
 
 _Folder = str | PathLike[str]
+_Data = _Folder | DatasetFolder
+_Row = Mapping[str, Any]
 _DEFAULT_FOLDER = "gst-bench"
 
 
@@ -87,41 +105,90 @@ def build(
     return build_dataset(**arguments)
 
 
-def frames(
-    row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER, count: int = PROTOCOL_FRAMES
-) -> list[Image]:
+def run(
+    model: "str | Backend",
+    data: _Data = _DEFAULT_FOLDER,
+    out: _Folder | None = None,
+    **options: Any,
+) -> Path:
+    """Ask a model every question that `out` has no reply to, and return that folder for `score`.
+
+    `options` are the flags of `gst-bench run`, such as `limit`, `tasks`, `frames`, `blind` or `base_url`.
+    """
+    from gstkit.run import run_model
+
+    others = {name: value for name, value in options.items() if name not in WAYS}
+    return run_model(model, _opened(data), out, protocol=Protocol().given(options), **others)
+
+
+def score(
+    predictions: _Folder | Mapping[str, object],
+    data: _Data = _DEFAULT_FOLDER,
+    config: str | None = None,
+    *,
+    strict: bool = False,
+    tasks: Sequence[str] | None = None,
+) -> Scores:
+    """The scores of a run's folder, of a file of predictions, or of replies by uid."""
+    from gstkit.run import grade_run
+
+    source = Predictions.of(predictions) if isinstance(predictions, Mapping) else predictions
+    return grade_run(source, _opened(data), config, strict=strict, tasks=tasks).scores
+
+
+def frames(row: _Row, data: _Data = _DEFAULT_FOLDER, count: int | None = None) -> list[Image]:
     """The frames of a row's video that the protocol samples; none for a row without a video.
 
-    `data` is the folder or Hub id that the row was loaded from.
+    `data` is the folder or Hub id that the row was loaded from. `count` is the set's own, usually 64.
     """
-    return read_frames(_locate(row["video"], data), count) if row["video"] else []
+    if not row["video"]:
+        return []
+    dataset = _opened(data, [row["video"]])
+    return read_frames(dataset.locate(row["video"]), dataset.sampled_frames if count is None else count)
 
 
-def images(row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER) -> list[Image]:
+def images(row: _Row, data: _Data = _DEFAULT_FOLDER) -> list[Image]:
     """A row's pictures, such as its current view and maps, in the prompt's order."""
-    return [read_image(_locate(path, data)) for path in row["images"]]
+    dataset = _opened(data, row["images"])
+    return [read_image(dataset.locate(path)) for path in row["images"]]
 
 
 def messages(
-    row: Mapping[str, Any], data: _Folder = _DEFAULT_FOLDER, count: int = PROTOCOL_FRAMES
+    row: _Row,
+    data: _Data = _DEFAULT_FOLDER,
+    count: int | None = None,
+    *,
+    layout: str = "transformers",
+    **options: Any,
 ) -> list[dict[str, Any]]:
-    """A row's prompt for `processor.apply_chat_template`, with the video as `count` images."""
-    asking = benchmark_of(row["task"]).asking
-    parts: list[tuple[str, Any]] = []
-    for kind, value in Question.from_row(row).prompt():
-        if kind == "video":
-            parts += [("image", frame) for frame in frames(row, data, count)]
-        elif kind == "image":
-            image = read_image(_locate(value, data))
-            if asking.jpeg:
-                image.thumbnail((asking.jpeg[0],) * 2)
-            parts.append((kind, image))
-        else:
-            parts.append((kind, value))
-    return chat_messages(parts, asking.system)
+    """A row's prompt, exactly as `run` sends it, with the video as `count` images.
+
+    The `transformers` layout is for `processor.apply_chat_template`, and `openai` is for Chat Completions.
+    `options` are the protocol's, such as `frame_size`, `blind`, `shuffle_frames` or `mode`.
+    """
+    if layout not in ("transformers", "openai"):
+        raise InputError(f"{argument('layout')} is 'transformers' or 'openai'; got {quote(layout)}")
+    if unknown := [name for name in options if name not in WAYS]:
+        raise InputError(
+            f"the protocol has no setting {quote(unknown[0])}. It has {name_some(list(WAYS), 20)}"
+        )
+    question = Question.from_row(row)
+    protocol = Protocol().given({"frames": count if question.video else None} | options)
+    prompt = make_prompt(_opened(data, question.media), question, protocol)
+    return prompt.openai_messages() if layout == "openai" else prompt.chat_messages()
 
 
-def _locate(relative: str, data: _Folder) -> Path:
+def geometry(row: _Row, data: _Data = _DEFAULT_FOLDER, count: int | None = None) -> "Geometry":
+    """A generated row's poses, camera matrices, depth and ids, for the frames that `frames` gives."""
+    from gstkit.generate.geometry import geometry_of
+
+    question = Question.from_row(row)
+    files = [path for key in ("world", "route") if (path := (question.truth or {}).get(key))]
+    return geometry_of(_opened(data, files), question, count)
+
+
+def _opened(data: _Data, files: Sequence[str] | None = None) -> DatasetFolder:
+    """Of a dataset on the Hub, only `files` are fetched, if any are named."""
     if isinstance(data, str) and hub.is_hub_id(data):
-        data = hub.download(data, files=[MANIFEST, relative])
-    return open_dataset(data).locate(relative)
+        data = hub.download(data, files=None if files is None else [MANIFEST, *files])
+    return data if isinstance(data, DatasetFolder) else open_dataset(data)

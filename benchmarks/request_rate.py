@@ -17,9 +17,9 @@ from dataclasses import replace
 from itertools import count, cycle, islice
 
 from gstkit.data import open_dataset
+from gstkit.prompts.conversation import by_video
 from gstkit.run import Protocol
 from gstkit.run.openai_backend import OpenAIBackend
-from gstkit.run.prompts import by_video
 from gstkit.run.runner import carry_out, plan_run
 from gstkit.run.store import read_replies
 

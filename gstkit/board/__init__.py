@@ -1,8 +1,10 @@
 """Leaderboards: submissions, their store and their ranks. Knows nothing of Gradio."""
 
 from gstkit.board.board import Board, Receipt, open_board
-from gstkit.board.entries import FAMILIES, Entry, Model
+from gstkit.board.entries import FAMILIES, Entrant, Entry
 from gstkit.board.intake import Preview
 from gstkit.board.ranking import Standing
 
-__all__ = ["FAMILIES", "Board", "Entry", "Model", "Preview", "Receipt", "Standing", "open_board"]
+Model = Entrant  # Its released name.
+
+__all__ = ["FAMILIES", "Board", "Entrant", "Entry", "Model", "Preview", "Receipt", "Standing", "open_board"]

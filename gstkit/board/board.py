@@ -16,8 +16,8 @@ from tqdm import tqdm
 
 from gstkit.board.analysis import Analysis
 from gstkit.board.archive import Archive
-from gstkit.board.entries import Entry, Model, Submission, entry_id, now
-from gstkit.board.intake import Preview, Source, checked, preview_of
+from gstkit.board.entries import Entrant, Entry, Submission, entry_id, now
+from gstkit.board.intake import Preview, checked, preview_of, replies_by_uid
 from gstkit.board.key import AnswerKey
 from gstkit.board.ledger import Ledger
 from gstkit.board.notes import Attempt, Hiding, Verdict
@@ -27,7 +27,8 @@ from gstkit.board.store import Marks, Store
 from gstkit.data import DatasetFolder, Predictions, open_dataset
 from gstkit.data.halves import other_half
 from gstkit.errors import InputError
-from gstkit.scoring import Grade, Scores, summarise
+from gstkit.run.results import Source, grade_run
+from gstkit.scoring import Grade, Scores
 from gstkit.scoring.diagnosis import Diagnosis
 from gstkit.tasks import BENCH, LOCAL
 
@@ -66,12 +67,13 @@ class Board:
 
     def preview(self, predictions: Source, config: str | None = None) -> Preview:
         """What `submit` would make of a file. Stores nothing."""
-        return preview_of(self.dataset, *checked(predictions, self.dataset, config, self.configs))
+        graded = checked(predictions, self.dataset, config, self.configs)
+        return preview_of(graded, self._key(graded.config))
 
     def submit(
         self,
         predictions: Source,
-        model: Model,
+        model: Entrant,
         config: str | None = None,
         *,
         user: str = "",
@@ -79,9 +81,10 @@ class Board:
         daily_limit: int | None = None,
     ) -> Receipt:
         """Score a file and put it on its config's board. When this returns, the entry is safe."""
-        config, replies, grades = checked(predictions, self.dataset, config, self.configs)
-        fingerprint = self.dataset.fingerprint
-        name, scores = entry_id(fingerprint, config, replies), summarise(grades)
+        graded = checked(predictions, self.dataset, config, self.configs)
+        config, fingerprint, key = graded.config, self.dataset.fingerprint, self._key(graded.config)
+        replies = replies_by_uid(graded, key.uids)
+        name, scores = entry_id(fingerprint, config, replies), graded.scores_in(key.context)
         with self.store.turn():
             entry = self.entries().get(name)
             new = entry is None
@@ -91,8 +94,11 @@ class Board:
                         f"you have reached the limit of {daily_limit} submissions a day. "
                         "It starts again at 00:00 UTC"
                     )
-                entry = Entry(Submission(name, fingerprint, config, model, user, sender, now()), scores)
-                self._ledger.add(entry, replies, self._key(config).marks_of(grades))
+                submission = Submission(
+                    name, fingerprint, config, model, user, sender, now(), graded.provenance
+                )
+                entry = Entry(submission, scores)
+                self._ledger.add(entry, replies, key.marks_of(graded.grades))
         standing = next((s for s in self.standings(config) if s.entry.id == name), None)
         if standing is None:
             raise InputError(f"these replies are entry {name}, which the board's operator has hidden")
@@ -164,9 +170,12 @@ class Board:
         self._analysis = Analysis(self.dataset, self.store, self._key)
 
     def _enter(self, submission: Submission, replies: Mapping[str, str]) -> Entry:
-        grades = self.dataset.grade(Predictions.of(replies), submission.config)
-        entry = Entry(submission, summarise(grades))
-        self.store.add(entry, replies, self._key(submission.config).marks_of(grades))
+        key, graded = (
+            self._key(submission.config),
+            grade_run(Predictions.of(replies), self.dataset, submission.config),
+        )
+        entry = Entry(submission, replace(graded, provenance=submission.provenance).scores_in(key.context))
+        self.store.add(entry, replies, key.marks_of(graded.grades))
         return entry
 
 
@@ -186,7 +195,7 @@ def open_board(
     home = dataset.path.resolve()
     place = home.parent / DEFAULT_FOLDER if folder is None else Path(folder)
     if place.resolve().is_relative_to(home):
-        raise InputError(f"the board's folder {place} is inside the dataset's. Name another with --board")
+        raise InputError(f"the board's folder {place} is inside the dataset's. Name another folder")
     board = Board(
         dataset, Store(place, dataset.fingerprint), Archive(archive, dataset.fingerprint) if archive else None
     )

@@ -4,12 +4,13 @@ import hashlib
 import json
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
 from gstkit.errors import InputError, name_some, quote
 from gstkit.scoring import Scores
+from gstkit.scoring.summary import Provenance
 
 FAMILIES = ("proprietary", "open-source", "embodied", "fine-tuned", "baseline", "other")
 LONGEST_NAME = 80
@@ -34,8 +35,8 @@ def checked_name(name: str | None, whose: str) -> str:
 
 
 @dataclass(frozen=True)
-class Model:
-    """As its submitter describes it."""
+class Entrant:
+    """A model, as its submitter describes it."""
 
     name: str
     family: str = "other"
@@ -57,14 +58,17 @@ class Submission:
     id: str
     fingerprint: str
     config: str
-    model: Model
+    model: Entrant
     user: str  # A Hugging Face account. Empty where nobody signs in.
     sender: str  # Whom the daily limit counts: that account, or a network address. Never shown.
     at: str
+    provenance: Provenance = field(default_factory=Provenance)
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Submission":
-        return cls(**{**fields, "model": Model(**fields["model"])})
+        stated = fields.get("provenance", {})
+        provenance = Provenance(**stated | {"departures": tuple(stated.get("departures", ()))})
+        return cls(**{**fields, "model": Entrant(**fields["model"]), "provenance": provenance})
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class Entry:
         return self.submission.id
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Entrant:
         return self.submission.model
 
     @property
@@ -101,6 +105,5 @@ class Entry:
 
 def entry_id(fingerprint: str, config: str, replies: Mapping[str, str]) -> str:
     """Of the replies alone, so that another name, order or file format makes no second entry."""
-    return hashlib.sha256(json.dumps([fingerprint, config, replies], sort_keys=True).encode()).hexdigest()[
-        :12
-    ]
+    content = json.dumps([fingerprint, config, replies], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:12]

@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
-from gstkit.data import DatasetFolder, Predictions, read_predictions
+from gstkit.board.key import AnswerKey
+from gstkit.data import DatasetFolder
 from gstkit.errors import InputError, name_some
-from gstkit.scoring import Grade, Scores, summarise
+from gstkit.run.results import GradedRun, Source, grade_run
+from gstkit.scoring import Grade, Scores
 
 _EXAMPLES = 5
-
-Source = Predictions | str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -28,36 +27,33 @@ class Preview:
         return vars(self) | {"scores": self.scores and self.scores.as_dict()}
 
 
-def checked(
-    source: Source, dataset: DatasetFolder, config: str | None, boards: Collection[str]
-) -> tuple[str, dict[str, str], list[Grade]]:
-    """A file's config, its replies by uid, and its grades in row order."""
-    predictions = source if isinstance(source, Predictions) else read_predictions(source)
-    config = dataset.config_name(config) if config else dataset.config_for(predictions)
-    if config not in boards:
+def checked(source: Source, dataset: DatasetFolder, config: str | None, boards: Collection[str]) -> GradedRun:
+    """A file, graded. Every question of its config counts, whether or not a run asked it."""
+    graded = grade_run(source, dataset, config).as_file()
+    if graded.config not in boards:
         raise InputError(
-            f"{config} has no board: it is for training, or has too few questions to keep each one's "
+            f"{graded.config} has no board: it is for training, or has too few questions to keep each one's "
             "score hidden. Submit another config's predictions"
         )
-    uids = dataset.columns(["uid"], config)["uid"]
-    matched = zip(uids, dataset.replies(predictions, config), strict=True)
-    replies = {uid: reply for uid, reply in matched if reply is not None}
-    if not replies:
-        raise InputError(f"{predictions.name} has no reply to any question. Fill in its predictions")
-    grades = dataset.grade(predictions, config)
+    if not any(graded.replies):
+        raise InputError(f"{graded.name} has no reply to any question. Fill in its predictions")
     if dataset.manifest.answers != "included":
-        _refuse_lone_replies(grades, predictions.name)
-    return config, replies, grades
+        _refuse_lone_replies(graded.grades, graded.name)
+    return graded
 
 
-def preview_of(dataset: DatasetFolder, config: str, replies: dict[str, str], grades: list[Grade]) -> Preview:
-    statuses = Counter(g.status for g in grades)
-    uids = dataset.columns(["uid"], config)["uid"]
-    unreadable = [uid for uid, g in zip(uids, grades, strict=True) if g.status == "unreadable"]
+def replies_by_uid(graded: GradedRun, uids: Sequence[str]) -> dict[str, str]:
+    return {uid: reply.text for uid, reply in zip(uids, graded.replies, strict=True) if reply}
+
+
+def preview_of(graded: GradedRun, key: AnswerKey) -> Preview:
+    statuses = Counter(g.status for g in graded.grades)
+    replies = replies_by_uid(graded, key.uids)
+    unreadable = [uid for uid, g in zip(key.uids, graded.grades, strict=True) if g.status == "unreadable"]
     examples = {uid: replies[uid][-200:] for uid in unreadable[:_EXAMPLES]}
-    scores = summarise(grades) if dataset.manifest.answers == "included" else None
-    questions = len(grades) - statuses["skipped"]
-    return Preview(config, questions, statuses["missing"], statuses["unreadable"], examples, scores)
+    scores = graded.scores_in(key.context) if graded.dataset.manifest.answers == "included" else None
+    questions = len(graded.grades) - statuses["skipped"]
+    return Preview(graded.config, questions, statuses["missing"], statuses["unreadable"], examples, scores)
 
 
 def _refuse_lone_replies(grades: Sequence[Grade], name: str) -> None:

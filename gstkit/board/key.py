@@ -6,6 +6,7 @@ import numpy as np
 
 from gstkit.board.store import Marks
 from gstkit.data import DatasetFolder, Predictions
+from gstkit.data.context import ScoreContext
 from gstkit.scoring import Grade, grade
 
 
@@ -14,6 +15,7 @@ class AnswerKey:
 
     def __init__(self, dataset: DatasetFolder, config: str) -> None:
         self.blank = dataset.grade(Predictions.of({}), config)  # Each row's grade without a reply.
+        self.context = ScoreContext(dataset, config)
         self.uids, self._answers = dataset.columns(["uid", "answer"], config).values()
         self.row_of = {uid: row for row, uid in enumerate(self.uids)}
         self._by_uid = sorted(range(len(self.uids)), key=self.uids.__getitem__)

@@ -121,7 +121,7 @@ def publish(uploads: Sequence[Upload], space_token: str | None = None) -> None:
         if upload.private and not is_private:
             raise InputError(
                 f"{upload.url} is public, and the {upload.what} must stay private, so nothing was uploaded. "
-                "Make that repository private, or choose another --name"
+                "Make that repository private, or choose another `name=`"
             )
     for upload in uploads:
         with _explained(upload):

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from gstkit.board.entries import Entry, Submission
 from gstkit.board.notes import TABLES, Attempt, Hiding, Note, Verdict
 from gstkit.errors import InputError
-from gstkit.scoring import Estimate, Scores
+from gstkit.scoring import Scores
 
 SCHEMA_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"GSTB")
@@ -55,7 +55,7 @@ class Store:
                 db.execute("PRAGMA journal_mode = WAL")
                 db.executescript(_SCHEMA)
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-                raise InputError(f"{self.path} is not a gst-bench board. Name another folder with --board")
+                raise InputError(f"{self.path} is not a gst-bench board. Name another folder")
             if (version := db.execute("PRAGMA user_version").fetchone()[0]) > SCHEMA_VERSION:
                 raise InputError(
                     f"{self.path} has schema version {version}; this release reads {SCHEMA_VERSION}. "
@@ -91,7 +91,10 @@ class Store:
             self._fingerprint,
         )
         return [
-            (number, Entry(Submission.from_dict(json.loads(details)), _scores(json.loads(summary))))
+            (
+                number,
+                Entry(Submission.from_dict(json.loads(details)), Scores.from_stored(json.loads(summary))),
+            )
             for number, details, summary in rows
         ]
 
@@ -149,18 +152,3 @@ class Store:
 
 def _pack(content: bytes) -> bytes:
     return zlib.compress(content, 1)
-
-
-def _scores(fields: dict[str, Any]) -> Scores:
-    def estimate(values: dict[str, Any]) -> Estimate:
-        return Estimate(**{**values, "interval": values["interval"] and tuple(values["interval"])})
-
-    return Scores(
-        average=estimate(fields["average"]),
-        competencies={name: estimate(values) for name, values in fields["competencies"].items()},
-        tasks={name: estimate(values) for name, values in fields["tasks"].items()},
-        absent_tasks=tuple(fields["absent_tasks"]),
-        skipped=fields["skipped"],
-        notes=tuple(fields["notes"]),
-        withheld=fields.get("withheld", False),
-    )

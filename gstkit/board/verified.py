@@ -60,7 +60,7 @@ def write_verified(dataset: DatasetFolder, verdicts: Sequence[Verdict], out: Pat
     if dataset.manifest.answers == "withheld":
         raise InputError(f"{dataset.path} is the public half of a secret set. Use the private half")
     if out.resolve() == dataset.path.resolve():
-        raise InputError(f"the subset would replace {dataset.path} itself. Choose another with --out")
+        raise InputError(f"the subset would replace {dataset.path} itself. Choose another with `out=`")
     kept = {uid for _, uid in passed}
     configs = {
         name: [

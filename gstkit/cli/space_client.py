@@ -10,7 +10,7 @@ from gradio_client.exceptions import AppError
 from huggingface_hub import get_token
 
 from gstkit.board.archive import cause_of
-from gstkit.board.entries import MAX_UPLOAD_BYTES, Model
+from gstkit.board.entries import MAX_UPLOAD_BYTES, Entrant
 from gstkit.data import read_predictions
 from gstkit.data.hub import is_hub_id
 from gstkit.data.predictions import PREDICTIONS_FILE
@@ -21,7 +21,7 @@ _PATIENCE_S = 120  # The client's own 5 s is too little for a busy or waking Spa
 
 
 def send(
-    space: str, predictions: Path, model: Model | None, config: str | None, sign_in: bool
+    space: str, predictions: Path, model: Entrant | None, config: str | None, sign_in: bool
 ) -> dict[str, Any]:
     """The Space's receipt, or without a model its preview. The token goes along only with `sign_in`."""
     if not (space.startswith(("http://", "https://")) or is_hub_id(space)):

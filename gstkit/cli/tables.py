@@ -32,25 +32,36 @@ def average_cells(scores: "Scores") -> list[str]:
 
 
 def scores_table(scores: "Scores", heading: str = "Score") -> str:
-    """Each competency with its tasks, then the average and the notes."""
+    """Each competency with its tasks, then the average, what stands beside it, and the notes."""
+    from gstkit.scoring.wording import beside_the_score, title_of
     from gstkit.tasks import TASKS
 
-    def row(label: str, e: "Estimate") -> list[object]:
-        return [label, f"{e.score:.2f}", interval_text(e), f"{e.n:,}", f"{e.missing:,}", f"{e.unreadable:,}"]
+    optional = {
+        "Blind ceiling": scores.ceiling and scores.ceiling.tasks,
+        "Best shortcut": scores.shortcut and scores.shortcut.tasks,
+    }
+    by_task = {name: {task: f"{x:.1f}" for task, x in own.items()} for name, own in optional.items() if own}
+    if scores.errors:
+        by_task["Median error"] = {task: str(error) for task, error in scores.errors.items()}
+
+    def row(label: str, estimate: "Estimate", task: str = "") -> list[str]:
+        counts = [f"{count:,}" for count in (estimate.n, estimate.missing, estimate.unreadable)]
+        more = [column.get(task, "") for column in by_task.values()]
+        return [label, f"{estimate.score:.2f}", interval_text(estimate), *counts, *more]
 
     rows = []
     for competency, estimate in scores.competencies.items():
-        rows.append(row(competency.replace("_", " ").capitalize(), estimate))
+        rows.append(row(title_of(competency), estimate))
         own = (name for name in scores.tasks if TASKS[name].competency == competency)
-        rows += [row(f"  {TASKS[name].title}", scores.tasks[name]) for name in own]
+        rows += [row(f"  {TASKS[name].title}", scores.tasks[name], name) for name in own]
     total = len(scores.tasks) + len(scores.absent_tasks)
-    partial = scores.absent_tasks and not scores.withheld
-    rows.append(
-        row(f"Average of {len(scores.tasks)} of {total} tasks" if partial else "Average", scores.average)
-    )
+    is_partial = scores.absent_tasks and not scores.withheld
+    label = f"Average of {len(scores.tasks)} of {total} tasks" if is_partial else "Average"
+    rows.append(row(label, scores.average))
     rows[-1][1:3] = average_cells(scores)
-    headers = ["", heading, "95% interval", "Questions", "Missing", "Unreadable"]
-    return "\n".join([table(headers, rows), *(f"Note: {note}" for note in scores.notes)])
+    headers = ["", heading, "95% interval", "Questions", "Missing", "Unreadable", *by_task]
+    notes = [f"Note: {note}" for note in scores.notes]
+    return "\n".join([table(headers, rows), *beside_the_score(scores), *notes])
 
 
 def dataset_summary(dataset: "DatasetFolder") -> str:

@@ -120,13 +120,18 @@ class DatasetFolder:
         self, predictions: Predictions, config: str | None = None, *, strict: bool = False
     ) -> list[Grade]:
         """One grade for each question of the config, in row order."""
+        return self.grade_replies(self.replies(predictions, config), config, strict=strict)
+
+    def grade_replies(
+        self, replies: Sequence[str | None], config: str | None = None, *, strict: bool = False
+    ) -> list[Grade]:
+        """`grade`, of replies that are in row order already."""
         if self.manifest.answers == "withheld":
             raise InputError(
                 f"{self.path} is the public half of a secret set and has no answers. Use the private half"
             )
         config = self.config_name(config)
-        rows = self.columns(["uid", "task", "scene", "answer"], config)
-        replies = self.replies(predictions, config)
+        rows = self.columns(["task", "scene", "answer"], config)
         options = self._options(config)
         return grade_all(rows["task"], rows["answer"], replies, rows["scene"], strict=strict, options=options)
 

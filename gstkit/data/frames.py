@@ -1,18 +1,17 @@
-"""A question's media as PIL images, and its prompt as chat messages."""
+"""A question's media as PIL images."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gstkit.errors import InputError
+from gstkit.registry.entry import PROTOCOL_FRAMES
 
 if TYPE_CHECKING:
     import av
     from PIL.Image import Image
-
-PROTOCOL_FRAMES = 64
 
 
 def frame_indices(total: int, count: int = PROTOCOL_FRAMES) -> list[int]:
@@ -104,13 +103,3 @@ def read_image(path: Path) -> "Image":
             return image.convert("RGB")
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path} is not a readable image ({error})") from None
-
-
-def chat_messages(parts: Sequence[tuple[str, Any]], system: str | None = None) -> list[dict[str, Any]]:
-    """One user turn in the layout of transformers' chat templates, from (text or image, value) pairs."""
-    turns = {"system": [("text", system)] if system else [], "user": parts}
-    return [
-        {"role": role, "content": [{"type": kind, kind: value} for kind, value in content]}
-        for role, content in turns.items()
-        if content
-    ]

@@ -15,6 +15,7 @@ from gstkit.data import harness_logs
 from gstkit.data.text import json_values, read_text
 from gstkit.errors import InputError, name_some, quote
 from gstkit.scoring.options import Letters
+from gstkit.scoring.summary import Provenance
 
 MAX_BYTES = 256 * 2**20
 
@@ -31,6 +32,7 @@ PREDICTION_NAMES = (
     "predicted_answer",
 )
 
+_MOST_DEPARTURES = 20
 _TITLE_ROWS = 20  # How far down a table's header may stand.
 _EXPECTED = "Expected `uid` and `prediction` (or `pred`, or `response`)"
 
@@ -42,6 +44,7 @@ class Record(NamedTuple):
     fingerprint: str | None = None  # Of the dataset that the reply was made on, where the file says.
     decimal_comma: bool = False  # From a table whose locale may write 3.5 as 3,5.
     question: str | None = None  # Its text, where the uid is only a position.
+    provenance: Provenance | None = None  # Each line of a run's file has it.
 
 
 class _Columns(NamedTuple):
@@ -62,7 +65,19 @@ class _Columns(NamedTuple):
             elif self.prediction == "prediction" and isinstance(stated, str):
                 reply = Letters(stated)  # A model's own words would be in `raw_response`.
         fingerprint, question = row.get(self.fingerprint), row.get(self.question)
-        return Record(_uid(uid, place), reply, place, fingerprint, decimal_comma, question and str(question))
+        asked = question and str(question)
+        return Record(_uid(uid, place), reply, place, fingerprint, decimal_comma, asked, _provenance(row))
+
+
+def _provenance(row: Mapping[Any, Any]) -> Provenance | None:
+    model, departures = row.get("model"), row.get("departures")
+    if not isinstance(model, str) or not isinstance(departures, list):
+        return None
+    return Provenance(_short(model), None, tuple(map(_short, departures[:_MOST_DEPARTURES])))
+
+
+def _short(value: object) -> str:
+    return "".join(filter(str.isprintable, str(value)[:200]))
 
 
 class _Object(dict[str, Any]):

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from gstkit.data.harness_logs import LOG_PATTERNS
 from gstkit.data.prediction_files import Record, read_records
-from gstkit.errors import InputError, name_some, quote
+from gstkit.errors import InputError, argument, name_some, quote
 from gstkit.scoring import KINDS
 from gstkit.scoring.grades import as_text
 from gstkit.scoring.options import words_of
 from gstkit.scoring.strict import number
+from gstkit.scoring.summary import Provenance
 from gstkit.tasks import TASKS, Task, benchmark_of, find_task
 
 PREDICTIONS_FILE = "predictions.jsonl"
@@ -35,6 +36,14 @@ class Predictions:
         """Of the datasets that the replies were made on, where the file says."""
         stated = (record.fingerprint for records in self.replies.values() for record in records)
         return {each for each in stated if isinstance(each, str)}
+
+    @property
+    def provenance(self) -> Provenance:
+        """What the lines say of their run. A file that joins several runs has the departures of them all."""
+        stated = [each for records in self.replies.values() for r in records if (each := r.provenance)]
+        models = dict.fromkeys(each.model or "" for each in stated)
+        departures = dict.fromkeys(departure for each in stated for departure in each.departures)
+        return Provenance(", ".join(list(models)[:5]) or None, None, tuple(departures)[:20])
 
     @property
     def quotes_questions(self) -> bool:
@@ -65,7 +74,7 @@ class Predictions:
             raise InputError(
                 f"{self.name} was made on the dataset with fingerprint "
                 f"{name_some(sorted(others - {fingerprint}))}, "
-                f"but {dataset} has {fingerprint}. Name the right folder with --data"
+                f"but {dataset} has {fingerprint}. Name the right folder with {argument('data')}"
             )
         known, asked = set(uids), set(tasks)
         unknown = [
@@ -79,7 +88,7 @@ class Predictions:
             problems.append(
                 f"uids that are not in {dataset}: {name_some(unknown)} (first at "
                 f"{self.replies[unknown[0]][0].place}). "
-                "Check --data and --config, or remove them"
+                f"Check {argument('data')} and {argument('config')}, or remove them"
             )
         benchmark = benchmark_of(tasks[0])
         repeated = [uid for uid, records in self.replies.items() if len(records) > 1]

@@ -146,7 +146,7 @@ def _claim(location: Location, settings: Settings) -> bool:
         return True
     raise InputError(
         f"{location.url} holds something other than a build with these settings, so it is left alone. "
-        "Choose another --out"
+        "Choose another `out=`"
     )
 
 
@@ -207,7 +207,7 @@ def scene_task(job: Job, location: Location) -> Job:
     label = location.read_json(_LABEL)
     if label is None:
         raise InputError(
-            f"the node {socket.gethostname()} cannot see {location.url}. Give --out as a folder that all "
+            f"the node {socket.gethostname()} cannot see {location.url}. Give `out=` as a folder that all "
             "nodes share, or as a URL such as s3://BUCKET/FOLDER"
         )
     if label != job.settings.as_dict():
@@ -248,7 +248,7 @@ def _on_ray(
 
 def _check_cluster(address: str) -> None:
     if find_spec("ray") is None:
-        raise InputError('--ray needs the extra of that name. In the checkout: pip install ".[ray]"')
+        raise InputError('`ray=` needs the extra of that name. In the checkout: pip install ".[ray]"')
     if address == "auto":
         return
     try:

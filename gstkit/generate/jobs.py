@@ -75,7 +75,7 @@ def run_jobs(jobs: Sequence[Job], folder: Path, workers: int) -> Iterator[Job]:
     except BrokenProcessPool:
         raise InputError(
             "a worker died, perhaps for lack of memory. Run the command again to resume, with fewer "
-            "--workers. "
+            "`workers=`. "
             'A script must call `build` under `if __name__ == "__main__":`'
         ) from None
     finally:

@@ -1,9 +1,5 @@
 """The benchmark as an Inspect task: `inspect eval gstkit/gst_bench`."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from threading import Lock
-
 import anyio
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
@@ -11,19 +7,17 @@ from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
-from gstkit.data import DatasetFolder, Question, open_dataset
-from gstkit.data.frames import PROTOCOL_FRAMES
+from gstkit.data import open_dataset
 from gstkit.harness.marks import mark, scores_of
+from gstkit.prompts import Picture, Protocol, make_prompt
+from gstkit.prompts.conversation import by_video
 from gstkit.run.backend import MAX_TOKENS
-from gstkit.run.prompts import Prompt, Protocol, by_video, prepare_prompts
-
-_KEPT_VIDEOS = 32  # Samples start in order, grouped by video, so few videos are in use at once.
 
 
 def gst_bench(
     data: str = "gst-bench",
     config: str | None = None,
-    frames: int = PROTOCOL_FRAMES,
+    frames: int | None = None,
     frame_size: int | None = None,
     strict: bool = False,
 ) -> Task:
@@ -44,7 +38,7 @@ def gst_bench(
     return Task(
         dataset=MemoryDataset(samples, name=config, location=str(dataset.path)),
         # In `setup`, so that a solver of the user's own is given the pictures too.
-        setup=gst_prompt(str(dataset.path.resolve()), config, frames, frame_size),
+        setup=gst_prompt(str(dataset.path.resolve()), config, frames or dataset.sampled_frames, frame_size),
         solver=generate(),
         scorer=gst_score(strict),
         config=GenerateConfig(temperature=0, max_tokens=MAX_TOKENS),
@@ -64,34 +58,22 @@ task(name="gstkit/gst_bench")(gst_bench)
 @solver
 def gst_prompt(data: str, config: str, frames: int, frame_size: int | None) -> Solver:
     """Adds the pictures when a sample starts. All of them at once would take gigabytes."""
-    prompt_for = _prompter(open_dataset(data), config, Protocol(frames, frame_size))
+    dataset, protocol = open_dataset(data), Protocol(frames, frame_size)
+    questions = {question.uid: question for question in dataset.questions(config)}
+
+    def parts_of(uid: str) -> list[str | Picture]:
+        return make_prompt(dataset, questions[uid], protocol).texts_and_pictures()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        prompt = await anyio.to_thread.run_sync(prompt_for, str(state.sample_id))
+        parts = await anyio.to_thread.run_sync(parts_of, str(state.sample_id))
         content: list[Content] = [
             ContentText(text=part) if isinstance(part, str) else ContentImage(image=part.data_url)
-            for part in prompt.parts
+            for part in parts
         ]
         state.messages[-1] = ChatMessageUser(content=content)
         return state
 
     return solve
-
-
-def _prompter(dataset: DatasetFolder, config: str, protocol: Protocol) -> Callable[[str], Prompt]:
-    groups: list[list[Question]] = by_video(dataset.questions(config))
-    group_of = {question.uid: number for number, group in enumerate(groups) for question in group}
-    locks = [Lock() for _ in groups]
-
-    @lru_cache(_KEPT_VIDEOS)
-    def prepared(number: int) -> dict[str, Prompt]:
-        return {prompt.uid: prompt for prompt in prepare_prompts(dataset, groups[number], protocol)}
-
-    def prompt_for(uid: str) -> Prompt:
-        with locks[group_of[uid]]:
-            return prepared(group_of[uid])[uid]
-
-    return prompt_for
 
 
 @metric

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 Mean = Literal["tasks", "questions"]
+PROTOCOL_FRAMES = 64  # Of each video, in the published runs.
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def compare_runs(first: GradedRun, second: GradedRun) -> Comparison:
     pairs = zip(first.grades, second.grades, strict=True)
     shared = [(a, b) for a, b in pairs if "skipped" not in (a.status, b.status)]
     if not shared:
-        raise InputError("the two runs have no question in common. Give both the same --limit and --seed")
+        raise InputError("the two runs have no question in common. Give both the same `limit=` and `seed=`")
     a, b = ([pair[side] for pair in shared] for side in (0, 1))
     whole = len(shared) == len(first.grades)
     sides = summarise(a, whole=whole), summarise(b, whole=whole), difference(a, b, whole=whole)

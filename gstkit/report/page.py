@@ -13,13 +13,13 @@ from PIL.Image import Image
 
 from gstkit import __version__
 from gstkit.data.frames import count_frames, decode_images, frame_indices, read_image
+from gstkit.prompts.media import jpeg
 from gstkit.report.cases import Case, cases_by_task
 from gstkit.report.comparison import diagnose_runs
 from gstkit.report.factors import Factor, factor_effects
 from gstkit.report.habits import MIRRORS, TaskHabits, task_habits
 from gstkit.report.maps import by_map, mark
 from gstkit.run import GradedRun, Picture
-from gstkit.run.prompts import jpeg
 from gstkit.run.results import token_totals
 from gstkit.scoring import Scores
 from gstkit.scoring.constants import FARTHEST_GUESS_M

@@ -1,7 +1,7 @@
-"""Prompts, model back ends and resumable runs."""
+"""Model back ends, resumable runs, and the one way from replies to a graded result."""
 
+from gstkit.prompts import Picture, Prompt, Protocol, prepare_prompts
 from gstkit.run.backend import Backend, Reply, RequestFailed, TryAgain
-from gstkit.run.prompts import Picture, Prompt, Protocol, prepare_prompts
 from gstkit.run.results import GradedRun, grade_run
 from gstkit.run.runner import run_model
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from gstkit.run.prompts import Prompt
+from gstkit.prompts import Prompt
 
 MAX_TOKENS = 1024  # The published setting.
 

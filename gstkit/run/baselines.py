@@ -3,9 +3,10 @@
 from typing import Any
 
 from gstkit.data import DatasetFolder
-from gstkit.errors import InputError
+from gstkit.errors import InputError, argument
+from gstkit.prompts import Prompt
+from gstkit.prompts.protocol import seeded
 from gstkit.run.backend import Backend
-from gstkit.run.prompts import Prompt, seeded
 from gstkit.scoring import KINDS, Options
 from gstkit.scoring.constants import GUESSES, best_constant, ways_to_answer
 from gstkit.scoring.grades import read_answer
@@ -51,7 +52,7 @@ class PriorBaseline(Backend):
         if not answers:
             raise InputError(
                 f"baseline/prior is fitted on the answers of {TRAIN.name}, and {train.path} has none. "
-                f"Make a folder that has with {TRAIN.how_to_make}, and name it with --train"
+                f"Make a folder that has with {TRAIN.how_to_make}, and name it with {argument('train')}"
             )
         self._constants = {
             task.name: KINDS[task.kind].spell(best_constant(task.kind, values))
@@ -68,6 +69,7 @@ class PriorBaseline(Backend):
         name = self._stand_ins.get(prompt.task, prompt.task).name
         if name not in self._constants:
             raise InputError(
-                f"{TRAIN.name} has no question of {name} to fit on. Name a larger one with --train"
+                f"{TRAIN.name} has no question of {name} to fit on. "
+                f"Name a larger one with {argument('train')}"
             )
         return self._constants[name]

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from tqdm import tqdm
 
 from gstkit.errors import InputError
+from gstkit.prompts import Prompt
 from gstkit.run.backend import Backend, Reply, RequestFailed, TryAgain
-from gstkit.run.prompts import Prompt
 from gstkit.run.store import RunStore
 
 RETRIES = 6  # With the waits below, this outlasts a rate limit that is counted by the minute.

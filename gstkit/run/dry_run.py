@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from typing import Any
 
-from gstkit.run.prompts import Picture, Prompt, by_video, prepare_prompts
+from gstkit.prompts.conversation import Picture, Prompt, by_video, prepare_prompts
 from gstkit.run.runner import Plan
 
 _MEASURED_VIDEOS = 8  # Sizes come from so many videos' requests, which takes seconds and not minutes.
@@ -35,7 +35,9 @@ def preview(plan: Plan) -> dict[str, Any]:
 
 def _described(prompt: Prompt) -> list[str]:
     lines = [f"[system: {prompt.system}]"] if prompt.system else []
-    for video, group in groupby(prompt.parts, lambda p: isinstance(p, Picture) and p.frame is not None):
+    for video, group in groupby(
+        prompt.texts_and_pictures(), lambda p: isinstance(p, Picture) and p.frame is not None
+    ):
         parts = list(group)
         if video:
             frames = [part for part in parts if isinstance(part, Picture)]

@@ -12,14 +12,14 @@ from unittest.mock import patch
 
 from gstkit.data.media import sha256_of
 from gstkit.errors import InputError
+from gstkit.prompts import Prompt
 from gstkit.run.backend import MAX_TOKENS, Backend, Reply, RequestFailed
-from gstkit.run.prompts import Prompt
 
 _ADAPTER_CONFIG = "adapter_config.json"
 _PROCESSOR_CONFIGS = ("processor_config.json", "preprocessor_config.json")
 # Processors that cut a picture into tiles do not do so to video, and 64 tiled frames would fit no context.
 _TILING = ("do_image_splitting", "crop_to_patches")
-_SMALLER = "Lower --frames or --frame-size"
+_SMALLER = "Lower `frames=` or `frame_size=`"
 
 
 class TransformersBackend(Backend):
@@ -121,7 +121,7 @@ def load_processor(source: str, **settings: Any) -> Any:
         raise InputError(f"{source} takes no pictures. Name a vision-language model")
     for name, value in ({name: False for name in _TILING if hasattr(images, name)} | settings).items():
         if not hasattr(images, name):
-            raise InputError(f"--param {name}: the image processor of {source} has no such setting")
+            raise InputError(f"`param=` {name}: the image processor of {source} has no such setting")
         setattr(images, name, value)
     return processor
 

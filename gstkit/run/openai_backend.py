@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl, urlsplit
 import openai
 
 from gstkit.errors import InputError, quote
+from gstkit.prompts import Prompt
 from gstkit.run.backend import MAX_TOKENS, Backend, Reply, RequestFailed, TryAgain
-from gstkit.run.prompts import Prompt
 
 CONCURRENCY = 8
 TIMEOUT_S = 600  # Reasoning over 64 frames can take minutes, and a request given up is still paid for.
@@ -56,7 +56,7 @@ class OpenAIBackend(Backend):
         if concurrency < 1:
             raise InputError(f"the concurrency must be 1 or more; got {concurrency}")
         if reserved := {"model", "messages", "stream"} & set(param or ()):
-            raise InputError(f"--param cannot set {min(reserved)}")
+            raise InputError(f"`param=` cannot set {min(reserved)}")
         self.concurrency = concurrency
         self._model, self._timeout = model, timeout
         self._url = base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
@@ -83,10 +83,10 @@ class OpenAIBackend(Backend):
         if not key and self._needs_key:
             # The name is not repeated if it is the user's, since that is where a key gets pasted by mistake.
             which = (
-                KEY_VARIABLE if self._variable == KEY_VARIABLE else "the variable that --api-key-env names"
+                KEY_VARIABLE if self._variable == KEY_VARIABLE else "the variable that `api_key_env=` names"
             )
             raise InputError(
-                f"{which} is not set. Put your key in it, or name a local server with --base-url"
+                f"{which} is not set. Put your key in it, or name a local server with `base_url=`"
             )
         if not re.fullmatch(r"[!-~]*", key):
             raise InputError(f"the key in {self._variable} holds a space or an odd character. Copy it again")
@@ -121,7 +121,7 @@ class OpenAIBackend(Backend):
             cause = self._scrub(str(error.__cause__ or error) or str(error))
             if not self._reached and type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
                 raise InputError(
-                    f"cannot reach {self._address} ({cause}). Check --base-url, and that the server is up"
+                    f"cannot reach {self._address} ({cause}). Check `base_url=`, and that the server is up"
                 ) from None
             raise TryAgain(f"no answer from the server ({cause})") from None
         self._reached = True
@@ -175,10 +175,10 @@ class OpenAIBackend(Backend):
         if status in (404, 405) or _WRONG_MODEL.search(said):
             return InputError(
                 f"{self._address} does not serve {quote(self._model)} ({cause}). "
-                "Check the model's name, and --base-url, which usually ends in /v1"
+                "Check the model's name, and `base_url=`, which usually ends in /v1"
             )
         if status == 413 or _TOO_LARGE.search(said):
-            cause += ". Raise the server's limit, or lower --frames or --frame-size"
+            cause += ". Raise the server's limit, or lower `frames=` or `frame_size=`"
         return RequestFailed(cause)
 
     def _scrub(self, text: str) -> str:
@@ -196,7 +196,7 @@ def _split_secrets(url: str) -> tuple[str, list[str]]:
     except ValueError:
         usable = False
     if not usable:
-        raise InputError("--base-url is not a web address. Expected one like http://localhost:8000/v1")
+        raise InputError("`base_url=` is not a web address. Expected one like http://localhost:8000/v1")
     secrets = [parts.password or parts.username or "", *(value for _, value in parse_qsl(parts.query))]
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}", secrets
 

@@ -1,26 +1,23 @@
 """A run, or any file of predictions, graded against its dataset."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 from gstkit.data import DatasetFolder, Predictions, read_predictions
+from gstkit.data.context import ScoreContext
 from gstkit.data.predictions import PREDICTIONS_FILE
-from gstkit.errors import InputError, name_some
+from gstkit.errors import InputError, argument, name_some
 from gstkit.run.backend import Reply
-from gstkit.run.prompts import Protocol
+from gstkit.run.departures import provenance_notes, provenance_of, run_notes
 from gstkit.run.store import RunRecord, read_record, read_replies
 from gstkit.scoring import Grade, Scores, summarise
-from gstkit.tasks import benchmark_of
+from gstkit.scoring.summary import Provenance
+from gstkit.tasks import select_tasks
 
-_ENDINGS = {
-    "length": "Replies cut off by the limit on tokens: {:,}. A reasoning model needs a larger --max-tokens.",
-    "refusal": "Replies in which the model refused: {:,}.",
-    "content_filter": "Replies stopped by the provider's filter: {:,}.",
-}
+Source = Predictions | str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -34,49 +31,93 @@ class GradedRun:
     # is not a wrong answer, so its grade is `skipped`. In a plain file it is `missing`, and scores 0.
     replies: Sequence[Reply | None]
     grades: Sequence[Grade]
+    provenance: Provenance = field(default_factory=Provenance)
+    tasks: tuple[str, ...] = ()  # Where only some are scored. The grades of the others are `skipped`.
 
     @cached_property
     def scores(self) -> Scores:
-        counted = [g for g, reply in zip(self.grades, self.replies, strict=True) if reply or not self.record]
+        return self.scores_in(ScoreContext(self.dataset, self.config))
+
+    def scores_in(self, context: ScoreContext) -> Scores:
+        """`scores`, for a caller that scores many files on one config and keeps its context."""
+        counted = [g for g, reply in zip(self.grades, self.replies, strict=True) if self._counts(g, reply)]
         scores = summarise(counted, whole=len(counted) == len(self.grades))
-        return replace(scores, notes=(*self.notes, *scores.notes, *self.dataset.caveats))
+        if self.record:  # They are not scored, but a program that looks for gaps must find them.
+            owed = self.record.planned - sum(reply is not None for reply in self.replies)
+            scores = replace(scores, average=replace(scores.average, missing=max(owed, 0)))
+        notes = (*self.notes, *scores.notes, *self.dataset.caveats)
+        return replace(context.add_to(scores, self.grades), notes=notes, provenance=self.provenance)
 
     @property
     def notes(self) -> tuple[str, ...]:
+        if self.record:
+            return tuple(run_notes(self.record, list(filter(None, self.replies)), self.dataset))
+        missing = sum(grade.status == "missing" for grade in self.grades)
+        gaps = [f"Questions with no prediction, which score 0: {missing:,}."] if missing else []
+        return (*gaps, *provenance_notes(self.provenance, len(self.grades)))
+
+    def as_file(self) -> "GradedRun":
+        """The same replies as a plain file, in which a question that was not asked is missing."""
         if self.record is None:
-            missing = sum(grade.status == "missing" for grade in self.grades)
-            return (f"Questions with no prediction, which score 0: {missing:,}.",) if missing else ()
-        return tuple(run_notes(self.record, list(filter(None, self.replies)), len(self.replies)))
+            return self
+        blank = self.dataset.grade(Predictions.of({}), self.config)
+        rows = zip(self.grades, blank, self.replies, strict=True)
+        return replace(self, record=None, grades=[own if reply else unasked for own, unasked, reply in rows])
+
+    def _counts(self, grade: Grade, reply: Reply | None) -> bool:
+        was_asked = reply is not None or self.record is None
+        return was_asked and (not self.tasks or grade.task.name in self.tasks)
 
 
 def grade_run(
-    source: str | PathLike[str], dataset: DatasetFolder, config: str | None = None, *, strict: bool = False
+    source: Source,
+    dataset: DatasetFolder,
+    config: str | None = None,
+    *,
+    strict: bool = False,
+    tasks: Sequence[str] | None = None,
 ) -> GradedRun:
-    """From a run's folder, or from anything that `read_predictions` reads."""
-    path = Path(source)
-    folder = _run_folder(path)
-    record = read_record(folder)
-    stored: Mapping[str, Reply] = {}
-    if record is None:
-        predictions = read_predictions(path)
-        config = dataset.config_name(config or dataset.config_for(predictions))
+    """Grade a run's folder, or anything that `read_predictions` reads. Every score is made this way."""
+    record = None if isinstance(source, Predictions) else read_record(_run_folder(Path(source)))
+    if record is None or isinstance(source, Predictions):
+        predictions = source if isinstance(source, Predictions) else read_predictions(source)
+        graded = _graded_file(predictions, dataset, config, strict)
     else:
-        if record.fingerprint != dataset.fingerprint:
-            raise InputError(
-                f"{folder} was made on the dataset with fingerprint {record.fingerprint}, but "
-                f"{dataset.path} has {dataset.fingerprint}. Name the right folder with --data"
-            )
-        if not (stored := read_replies(folder)):
-            raise InputError(f"{folder} holds no replies yet")
-        predictions = Predictions.of({uid: reply.text for uid, reply in stored.items()}, str(folder))
-        config = dataset.config_name(config or record.config)
-    grades = dataset.grade(predictions, config, strict=strict)
-    if record is None:
-        replies = [None if text is None else Reply(text) for text in dataset.replies(predictions, config)]
-        return GradedRun(str(path), dataset, config, strict, None, replies, grades)
+        graded = _graded_folder(_run_folder(Path(source)), record, dataset, config, strict)
+    if not tasks:
+        return graded
+    chosen = tuple(task.name for task in select_tasks(tasks, graded.config))
+    grades = [g if g.task.name in chosen else replace(g, status="skipped") for g in graded.grades]
+    return replace(graded, grades=grades, tasks=chosen)
+
+
+def _graded_file(
+    predictions: Predictions, dataset: DatasetFolder, config: str | None, strict: bool
+) -> GradedRun:
+    config = dataset.config_name(config or dataset.config_for(predictions))
+    texts = dataset.replies(predictions, config)
+    grades = dataset.grade_replies(texts, config, strict=strict)
+    replies = [None if text is None else Reply(text) for text in texts]
+    return GradedRun(predictions.name, dataset, config, strict, None, replies, grades, predictions.provenance)
+
+
+def _graded_folder(
+    folder: Path, record: RunRecord, dataset: DatasetFolder, config: str | None, strict: bool
+) -> GradedRun:
+    if record.fingerprint != dataset.fingerprint:
+        raise InputError(
+            f"{folder} was made on the dataset with fingerprint {record.fingerprint}, but "
+            f"{dataset.path} has {dataset.fingerprint}. Name the right folder with {argument('data')}"
+        )
+    if not (stored := read_replies(folder)):
+        raise InputError(f"{folder} holds no replies yet")
+    predictions = Predictions.of({uid: reply.text for uid, reply in stored.items()}, str(folder))
+    config = dataset.config_name(config or record.config)
+    graded = dataset.grade(predictions, config, strict=strict)
     replies = [stored.get(uid) for uid in dataset.columns(["uid"], config)["uid"]]
-    grades = [g if reply else replace(g, status="skipped") for g, reply in zip(grades, replies, strict=True)]
-    return GradedRun(record.model, dataset, config, strict, record, replies, grades)
+    grades = [g if reply else replace(g, status="skipped") for g, reply in zip(graded, replies, strict=True)]
+    provenance = provenance_of(record, dataset)
+    return GradedRun(record.model, dataset, config, strict, record, replies, grades, provenance)
 
 
 def dataset_of(source: Path, datasets: Sequence[DatasetFolder]) -> DatasetFolder:
@@ -105,36 +146,6 @@ def _fits(predictions: Predictions, dataset: DatasetFolder) -> bool:
 
 def _run_folder(path: Path) -> Path:
     return path.parent if path.name == PREDICTIONS_FILE else path
-
-
-def run_notes(record: RunRecord, replies: Sequence[Reply], questions: int) -> Iterator[str]:
-    """What sets this run apart from a complete one under the published protocol."""
-    if (owed := record.planned - len(replies)) > 0:
-        yield (
-            f"INCOMPLETE: {owed:,} of {record.planned:,} questions have no reply (failed requests: "
-            f"{len(record.failures):,}). They are left out, not scored as wrong. "
-            "Run the command again to ask them."
-        )
-    if record.limit:
-        yield f"This is a sample of {record.planned:,} of the {questions:,} questions, even across tasks."
-    benchmark = benchmark_of(record.config)
-    published = vars(Protocol().on(benchmark)) | {"max_tokens": benchmark.asking.max_tokens, "temperature": 0}
-    departures = [
-        name.replace("_", " ") + ("" if value is True else f" {value}")
-        for name, default in published.items()
-        if name != "seed" and (value := record.settings.get(name, default)) != default
-    ]
-    if departures:
-        yield f"Not the published protocol: {', '.join(departures)}."
-    if benchmark.asking.modes and not record.model.startswith("baseline/"):
-        yield "The prompts have the official layout, with instructions in gst-bench's own words."
-    endings = Counter(reply.finish_reason for reply in replies)
-    yield from (text.format(endings[reason]) for reason, text in _ENDINGS.items() if endings[reason])
-    if empty := sum(not reply.text.strip() for reply in replies):
-        yield f"Empty replies: {empty:,}."
-    yield from sorted({reply.remark for reply in replies if reply.remark})
-    if len(models := sorted({reply.served_by for reply in replies if reply.served_by})) > 1:
-        yield f"The replies came from more than one model: {', '.join(map(repr, models))}."
 
 
 def token_totals(replies: Sequence[Reply]) -> dict[str, int]:

@@ -2,10 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
-from itertools import chain, zip_longest
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,16 @@ from typing import Any
 from tqdm import tqdm
 
 from gstkit.data import DatasetFolder, Question
-from gstkit.errors import InputError, quote
+from gstkit.errors import InputError, argument, quote
+from gstkit.prompts.conversation import prepare_prompts, text_prompt
+from gstkit.prompts.protocol import WAYS, Protocol
 from gstkit.run.backend import Backend
 from gstkit.run.baselines import PriorBaseline, RandomBaseline
+from gstkit.run.departures import provenance_of
 from gstkit.run.dispatch import RETRIES, Dispatcher
-from gstkit.run.prompts import VIDEO_SETTINGS, Protocol, prepare_prompts, seeded, text_prompt
+from gstkit.run.sampling import choose_questions
 from gstkit.run.store import RunRecord, open_store, resumable_replies
-from gstkit.tasks import TRAIN, benchmark_of
+from gstkit.tasks import TRAIN, benchmark_of, select_tasks
 
 _LOG_EVERY_S = 10
 _OPTIONS = {
@@ -41,7 +43,7 @@ def make_backend(model: str, dataset: DatasetFolder, seed: int = 0, **options: A
         )
     options = {option: value for option, value in options.items() if value is not None}
     if unused := sorted(options.keys() - accepted):
-        raise InputError(f"--{unused[0].replace('_', '-')} does not apply to {model}")
+        raise InputError(f"{argument(unused[0])} does not apply to {model}")
     if "max_tokens" in accepted:
         options.setdefault("max_tokens", dataset.benchmark.asking.max_tokens)
     if name == "prior" and family == "baseline" and TRAIN not in dataset.benchmark.configs:
@@ -57,18 +59,6 @@ def make_backend(model: str, dataset: DatasetFolder, seed: int = 0, **options: A
 
         return TransformersBackend(name, **options)
     return RandomBaseline(seed) if name == "random" else PriorBaseline(options.get("train", dataset))
-
-
-def sample_evenly(questions: Iterable[Question], limit: int, seed: int = 0) -> list[Question]:
-    """One from each task in turn. A larger sample holds a smaller, and Local samples match Global ones."""
-    by_task: dict[str, list[Question]] = {}
-    for question in questions:
-        by_task.setdefault(question.task, []).append(question)
-    shuffled = [
-        sorted(by_task[task], key=lambda question: seeded(seed, question.global_uid or question.uid))
-        for task in sorted(by_task)
-    ]
-    return list(filter(None, chain.from_iterable(zip_longest(*shuffled))))[:limit]
 
 
 @dataclass(frozen=True)
@@ -92,19 +82,22 @@ def plan_run(
     config: str | None,
     protocol: Protocol,
     limit: int | None,
+    tasks: Sequence[str] | None = None,
 ) -> Plan:
-    config, protocol = dataset.config_name(config), protocol.on(dataset.benchmark)
-    if limit is not None and limit < 1:
-        raise InputError(f"the limit must be 1 or more; got {limit}")
-    questions = [replace(question, truth=None) for question in dataset.questions(config)]
-    limit = limit if limit is not None and limit < len(questions) else None
-    if limit:
-        questions = sample_evenly(questions, limit, protocol.seed)
-    idle = () if dataset.benchmark.has_video else VIDEO_SETTINGS
-    settings = {
-        name: value for name, value in asdict(protocol).items() if name not in idle
-    } | backend.settings
-    record = RunRecord(backend.name, config, dataset.fingerprint, settings, limit, len(questions))
+    config, protocol = dataset.config_name(config), protocol.for_dataset(dataset)
+    chosen = [task.name for task in select_tasks(tasks, config)] if tasks else None
+    questions, limit = choose_questions(dataset, config, chosen, limit, protocol.seed)
+    applies = {name: dataset.benchmark.has_video or not way.needs_video for name, way in WAYS.items()}
+    settings = {name: value for name, value in protocol.as_settings().items() if applies[name]}
+    record = RunRecord(
+        backend.name,
+        config,
+        dataset.fingerprint,
+        settings | backend.settings,
+        limit,
+        len(questions),
+        tasks=chosen,
+    )
     return Plan(backend, dataset, protocol, questions, record, Path(out or _default_folder(record, protocol)))
 
 
@@ -113,12 +106,14 @@ def _default_folder(record: RunRecord, protocol: Protocol) -> Path:
     marks += [
         mode.name for mode in benchmark_of(record.config).asking.modes[1:] if mode.name == protocol.mode
     ]
+    marks += [f"{len(record.tasks)}-tasks"] if record.tasks else []
     return Path("runs", re.sub(r"[^\w.-]+", "-", record.model).strip("-."), "-".join([record.config, *marks]))
 
 
 def carry_out(plan: Plan, retries: int = RETRIES) -> None:
     backend = plan.backend
-    with open_store(plan.out, plan.record, sync=not backend.free) as store:
+    departures = provenance_of(plan.record, plan.dataset).departures
+    with open_store(plan.out, plan.record, not backend.free, departures) as store:
         pending = plan.pending(store.replies)
         if not pending:
             return
@@ -153,6 +148,7 @@ def run_model(
     config: str | None = None,
     protocol: Protocol | None = None,
     limit: int | None = None,
+    tasks: Sequence[str] | None = None,
     retries: int = RETRIES,
     **options: Any,
 ) -> Path:
@@ -164,6 +160,6 @@ def run_model(
     if options and not isinstance(model, str):
         raise TypeError(f"options are for a named model, not a Backend; got {', '.join(options)}")
     backend = make_backend(model, dataset, protocol.seed, **options) if isinstance(model, str) else model
-    plan = plan_run(backend, dataset, out, config, protocol, limit)
+    plan = plan_run(backend, dataset, out, config, protocol, limit, tasks)
     carry_out(plan, retries)
     return plan.out

@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -14,12 +14,13 @@ from filelock import FileLock, Timeout
 from gstkit import __version__
 from gstkit.data.formats import StoredFormat
 from gstkit.data.predictions import PREDICTIONS_FILE
-from gstkit.errors import InputError, quote
+from gstkit.errors import InputError, argument, quote
 from gstkit.files import write_atomically
 from gstkit.run.backend import Reply
 
 RECORD_FILE = "run.json"
-_FORMAT = StoredFormat("gst-bench-run", 1, "a run's record", "Restore it, or choose another folder")
+_FORMAT = StoredFormat("gst-bench-run", 2, "a run's record", "Restore it, or choose another folder")
+_ELSEWHERE = f"another {argument('out')}"
 _DETAILS = [each.name for each in fields(Reply) if each.name != "text"]
 
 
@@ -33,11 +34,13 @@ class RunRecord:
     planned: int  # Questions in the config, or in its sample.
     failures: dict[str, str] = field(default_factory=dict)  # uid -> why its last request failed
     version: str = __version__
+    tasks: list[str] | None = None  # Where only some of the config's were chosen.
 
     @property
     def identity(self) -> dict[str, Any]:
         """What must be the same for two replies to belong to one run."""
         names = {"model": self.model, "config": self.config, "dataset fingerprint": self.fingerprint}
+        names |= {"tasks": ", ".join(self.tasks)} if self.tasks else {}
         return json.loads(json.dumps(names | self.settings))
 
 
@@ -79,7 +82,7 @@ def resumable_replies(folder: Path, record: RunRecord) -> dict[str, Reply]:
     earlier, predictions = read_record(folder), folder / PREDICTIONS_FILE
     if earlier is None:
         if predictions.is_file() and predictions.stat().st_size:
-            raise InputError(f"{folder} has {PREDICTIONS_FILE} but no {RECORD_FILE}. Choose another --out")
+            raise InputError(f"{folder} has {PREDICTIONS_FILE} but no {RECORD_FILE}. Choose {_ELSEWHERE}")
         return {}
     replies = read_replies(folder)
     old, new = earlier.identity, record.identity
@@ -89,11 +92,11 @@ def resumable_replies(folder: Path, record: RunRecord) -> dict[str, Reply]:
         if old.get(name) != new.get(name)
     ]
     if not changes and record.planned < earlier.planned:  # Samples are nested, so a limit may grow.
-        changes.append(f"it covers {earlier.planned:,} questions, and --limit cannot shrink it")
+        changes.append(f"it covers {earlier.planned:,} questions, and {argument('limit')} cannot shrink it")
     if replies and changes:
         raise InputError(
             f"{folder} holds a run with other settings: {'; '.join(changes)}. "
-            "Restore them to go on with it, or choose another --out"
+            f"Restore them to go on with it, or choose {_ELSEWHERE}"
         )
     return replies
 
@@ -101,15 +104,17 @@ def resumable_replies(folder: Path, record: RunRecord) -> dict[str, Reply]:
 class RunStore:
     """Safe to share between threads."""
 
-    def __init__(self, file: IO[bytes], fingerprint: str, replies: Mapping[str, Reply], sync: bool) -> None:
+    def __init__(
+        self, file: IO[bytes], labels: Mapping[str, Any], replies: Mapping[str, Reply], sync: bool
+    ) -> None:
         self.replies = dict(replies)
         self.failures: dict[str, str] = {}
-        self._file, self._fingerprint, self._sync = file, fingerprint, sync
+        self._file, self._labels, self._sync = file, labels, sync
         self._lock = threading.Lock()
 
     def add(self, uid: str, reply: Reply) -> None:
         details = {name: value for name in _DETAILS if (value := getattr(reply, name)) is not None}
-        row = {"uid": uid, "prediction": reply.text, "fingerprint": self._fingerprint, **details}
+        row = {"uid": uid, "prediction": reply.text, **self._labels, **details}
         with self._lock:
             self._file.write(json.dumps(row).encode() + b"\n")
             self._file.flush()
@@ -120,14 +125,16 @@ class RunStore:
 
 
 @contextmanager
-def open_store(folder: Path, record: RunRecord, sync: bool = True) -> Iterator[RunStore]:
+def open_store(
+    folder: Path, record: RunRecord, sync: bool = True, departures: Sequence[str] = ()
+) -> Iterator[RunStore]:
+    """Each line names its dataset, model and departures, so that the file keeps them wherever it is sent."""
+    labels = {"fingerprint": record.fingerprint, "model": record.model, "departures": list(departures)}
     folder.mkdir(parents=True, exist_ok=True)
     try:
         held = FileLock(folder / ".lock").acquire(blocking=False)
     except Timeout:
-        raise InputError(
-            f"another run is writing to {folder}. Wait for it, or choose another --out"
-        ) from None
+        raise InputError(f"another run is writing to {folder}. Wait for it, or choose {_ELSEWHERE}") from None
     with held:
         replies = resumable_replies(folder, record)
         earlier = read_record(folder)
@@ -142,7 +149,7 @@ def open_store(folder: Path, record: RunRecord, sync: bool = True) -> Iterator[R
             file.seek(max(whole - 1, 0))
             if file.read(1) not in (b"", b"\n"):  # A whole reply that lost only its line end.
                 file.write(b"\n")
-            store = RunStore(file, record.fingerprint, replies, sync)
+            store = RunStore(file, labels, replies, sync)
             store.failures |= record.failures
             try:
                 yield store

@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from gstkit.errors import InputError
+from gstkit.registry.entry import Mean
 from gstkit.scoring import bootstrap
 from gstkit.scoring.grades import Grade
 from gstkit.scoring.kinds import KINDS
-from gstkit.tasks import benchmark_of, config_of
+from gstkit.scoring.misses import MedianError
+from gstkit.scoring.twins import Ceiling, SetScores
+from gstkit.tasks import Task, benchmark_of, config_of
 
 # Below this, intervals hold the true score noticeably less often than 95% of the time.
 FEW_SCENES = 10
@@ -31,6 +34,27 @@ class Estimate:
 
 
 @dataclass(frozen=True)
+class Shortcut:
+    """The best score that a solver was found to get without looking. A better solver may exist."""
+
+    solver: str
+    average: float
+    tasks: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Whose replies a score is of, and how they were asked for. A plain file tells none of it."""
+
+    model: str | None = None
+    sample: int | None = None  # How many questions were asked, where that is not all.
+    departures: tuple[str, ...] = ()  # From the benchmark's protocol, such as `blind` or `frames 16`.
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {"departures": list(self.departures)}
+
+
+@dataclass(frozen=True)
 class Scores:
     average: Estimate  # The mean of the tasks or of the questions, as the benchmark defines it.
     competencies: dict[str, Estimate]
@@ -39,6 +63,38 @@ class Scores:
     skipped: int
     notes: tuple[str, ...]  # What a reader must know before quoting these numbers.
     withheld: bool = False  # The benchmark gives no headline for this, so `average` must not be shown.
+    reasons: dict[str, int] = field(default_factory=dict)  # Why replies were unreadable, the commonest first.
+    provenance: Provenance = Provenance()
+    # The rest needs the dataset, so `gstkit.data.context.ScoreContext` fills it in.
+    ceiling: Ceiling | None = None  # On the questions that were scored. None where they have no twins.
+    shortcut: Shortcut | None = None  # Stands in for a ceiling.
+    sets: SetScores | None = None
+    errors: dict[str, MedianError] = field(default_factory=dict)  # By task.
+
+    @classmethod
+    def from_stored(cls, fields: Mapping[str, Any]) -> "Scores":
+        """From `dataclasses.asdict` by way of JSON, as this or an earlier release wrote it."""
+
+        def rebuilt(kind: type, values: Mapping[str, Any] | None) -> Any:
+            if values is None:
+                return None
+            return kind(**{key: tuple(v) if isinstance(v, list) else v for key, v in values.items()})
+
+        return cls(
+            average=rebuilt(Estimate, fields["average"]),
+            competencies={name: rebuilt(Estimate, own) for name, own in fields["competencies"].items()},
+            tasks={name: rebuilt(Estimate, own) for name, own in fields["tasks"].items()},
+            absent_tasks=tuple(fields["absent_tasks"]),
+            skipped=fields["skipped"],
+            notes=tuple(fields["notes"]),
+            withheld=fields.get("withheld", False),
+            reasons=fields.get("reasons", {}),
+            provenance=rebuilt(Provenance, fields.get("provenance", {})),
+            ceiling=rebuilt(Ceiling, fields.get("ceiling")),
+            shortcut=rebuilt(Shortcut, fields.get("shortcut")),
+            sets=rebuilt(SetScores, fields.get("sets")),
+            errors={name: rebuilt(MedianError, own) for name, own in fields.get("errors", {}).items()},
+        )
 
     def as_dict(self) -> dict[str, Any]:
         overall = self.average.as_dict() | ({"score": None, "interval": None} if self.withheld else {})
@@ -46,11 +102,73 @@ class Scores:
             "average": overall.pop("score"),
             **overall,
             "skipped": self.skipped,
+            **self.provenance.as_dict(),
             "partial": bool(self.absent_tasks),
+            "unreadable_reasons": dict(self.reasons),
+            "blind_ceiling": self.ceiling and self.ceiling.average,
+            "best_shortcut": self.shortcut and asdict(self.shortcut),
+            "twin_sets": self.sets and self.sets.as_dict(),
             "competencies": {name: estimate.as_dict() for name, estimate in self.competencies.items()},
-            "tasks": {name: estimate.as_dict() for name, estimate in self.tasks.items()},
+            "tasks": {name: self._task_as_dict(name) for name in self.tasks},
             "notes": list(self.notes),
         }
+
+    def _task_as_dict(self, name: str) -> dict[str, Any]:
+        figures = self.tasks[name].as_dict()
+        if self.ceiling:
+            figures["blind_ceiling"] = self.ceiling.tasks[name]
+        if error := self.errors.get(name):
+            figures |= {"median_error": error.value, "error_unit": error.unit}
+        return figures
+
+
+class Tally:
+    """The grades of one config, summed by scene and task, and again for each resample of the scenes."""
+
+    def __init__(self, grades: Sequence[Grade]) -> None:
+        present = {grade.task.name: grade.task for grade in grades}
+        self.config = config_of(present.values())
+        self.tasks = [task for task in self.config.tasks if task.name in present]
+        self._column_of = {task.name: column for column, task in enumerate(self.tasks)}
+        self._statuses = Counter((grade.task.name, grade.status) for grade in grades)
+        columns = np.array([self._column_of[grade.task.name] for grade in grades])
+        scores = np.array([grade.score for grade in grades])
+        rows = _scene_numbers(grades)
+        self._totals = [math.fsum(scores[columns == column]) for column in range(len(self.tasks))]
+        sums, self._counts = np.zeros((2, rows.max() + 1, len(self.tasks)))
+        np.add.at(sums, (rows, columns), scores)
+        np.add.at(self._counts, (rows, columns), 1)
+        # One draw of scenes serves every task, which keeps their correlation in the average's interval.
+        drawn = bootstrap.resampled_totals(np.hstack([sums, self._counts]))
+        self._drawn_sums, self._drawn_counts = np.hsplit(drawn, 2)
+
+    def scenes(self, tasks: Sequence[Task]) -> int:
+        """How many scenes have a question of these tasks."""
+        return int(self._counts[:, self._columns(tasks)].any(axis=1).sum())
+
+    def estimate(self, tasks: Sequence[Task], over: Mean = "tasks") -> Estimate:
+        # Either mean is the plain mean of pools of questions: one pool a task, or one in all.
+        pools = [[task] for task in tasks] if over == "tasks" else [list(tasks)]
+        means, drawn_means = [], []
+        for columns in map(self._columns, pools):
+            total = math.fsum(self._totals[column] for column in columns)
+            means.append(total / self._counts[:, columns].sum() * 100)
+            sums, counts = (drawn[:, columns].sum(axis=1) for drawn in (self._drawn_sums, self._drawn_counts))
+            with np.errstate(invalid="ignore"):
+                drawn_means.append(sums / counts * 100)
+        # One scene shows nothing of how a pool varies between scenes.
+        can_vary = all(self.scenes(pool) > 1 for pool in pools)
+        drawn = np.column_stack(drawn_means).mean(axis=1)
+        return Estimate(
+            score=math.fsum(means) / len(means),
+            n=int(self._counts[:, self._columns(tasks)].sum()),
+            interval=bootstrap.interval(drawn, self.scenes(tasks)) if can_vary else None,
+            missing=sum(self._statuses[task.name, "missing"] for task in tasks),
+            unreadable=sum(self._statuses[task.name, "unreadable"] for task in tasks),
+        )
+
+    def _columns(self, tasks: Sequence[Task]) -> list[int]:
+        return [self._column_of[task.name] for task in tasks]
 
 
 def summarise(grades: Sequence[Grade], *, whole: bool = True) -> Scores:
@@ -61,87 +179,67 @@ def summarise(grades: Sequence[Grade], *, whole: bool = True) -> Scores:
     counted = [grade for grade in grades if grade.status != "skipped"]
     if not counted:
         raise InputError("there is nothing to score: no question has an answer")
-    present = {grade.task.name: grade.task for grade in counted}
-    config = config_of(present.values())
-    benchmark = benchmark_of(config.name)
-    tasks = [task for task in config.tasks if task.name in present]
-    column_of = {task.name: column for column, task in enumerate(tasks)}
-    columns = np.array([column_of[grade.task.name] for grade in counted])
-    scores = np.array([grade.score for grade in counted])
-    rows = _scene_numbers(counted)
-
-    sums, counts = np.zeros((2, rows.max() + 1, len(tasks)))
-    np.add.at(sums, (rows, columns), scores)
-    np.add.at(counts, (rows, columns), 1)
-    sizes = counts.sum(axis=0)
-    totals = [math.fsum(scores[columns == column]) for column in range(len(tasks))]
-    # One draw of scenes serves every task, which keeps their correlation in the average's interval.
-    drawn_sums, drawn_counts = np.hsplit(bootstrap.resampled_totals(np.hstack([sums, counts])), 2)
-    statuses = Counter((grade.task.name, grade.status) for grade in counted)
-
-    def estimate(names: Sequence[str], over: str = "tasks") -> Estimate:
-        chosen = [column_of[name] for name in names]
-        # Either mean is the plain mean of pools of questions: one pool a task, or one in all.
-        pools = [[column] for column in chosen] if over == "tasks" else [chosen]
-
-        def pooled(table: np.ndarray) -> np.ndarray:
-            return np.column_stack([table[:, pool].sum(axis=1) for pool in pools])
-
-        means = [math.fsum(totals[column] for column in pool) / sizes[pool].sum() * 100 for pool in pools]
-        with np.errstate(invalid="ignore"):
-            drawn_means = pooled(drawn_sums) / pooled(drawn_counts) * 100
-        asked = pooled(counts) > 0
-        scenes = int(asked.any(axis=1).sum()) if asked.sum(axis=0).min() > 1 else 1
-        return Estimate(
-            score=math.fsum(means) / len(means),
-            n=int(sizes[chosen].sum()),
-            interval=bootstrap.interval(drawn_means.mean(axis=1), scenes),
-            missing=sum(statuses[name, "missing"] for name in names),
-            unreadable=sum(statuses[name, "unreadable"] for name in names),
-        )
-
-    absent = tuple(task.name for task in config.tasks if task.name not in present)
+    tally = Tally(counted)
+    benchmark = benchmark_of(tally.config.name)
+    competencies: dict[str, list[Task]] = {}
+    for task in tally.tasks:
+        competencies.setdefault(task.competency, []).append(task)
+    average = tally.estimate(tally.tasks, benchmark.average_over)
+    absent = tuple(task.name for task in tally.config.tasks if task not in tally.tasks)
     skipped = len(grades) - len(counted)
-    average = estimate(list(column_of), benchmark.average_over)
-    withheld = benchmark.one_prediction_each and bool(absent or average.missing or skipped or not whole)
-    notes = []
-    if withheld:
-        notes.append(
-            f"{benchmark.name} gives an average only where all {len(config.tasks)} tasks are present and "
+    is_complete = whole and not (absent or average.missing or skipped)
+    scores = Scores(
+        average=average,
+        competencies={
+            name: tally.estimate(tasks, benchmark.competency_over) for name, tasks in competencies.items()
+        },
+        tasks={task.name: tally.estimate([task]) for task in tally.tasks},
+        absent_tasks=absent,
+        skipped=skipped,
+        notes=(),
+        withheld=benchmark.one_prediction_each and not is_complete,
+    )
+    notes = (*_average_notes(scores, tally, counted, whole), *_interval_notes(scores, tally, counted))
+    return replace(scores, notes=notes)
+
+
+def _average_notes(scores: Scores, tally: Tally, grades: Sequence[Grade], whole: bool) -> Iterator[str]:
+    config, benchmark = tally.config, benchmark_of(tally.config.name)
+    total = len(scores.tasks) + len(scores.absent_tasks)
+    if scores.withheld:
+        yield (
+            f"{benchmark.name} gives an average only where all {total} tasks are present and "
             "every question has a prediction."
         )
-    elif absent:
-        notes.append(
-            f"The average is over {len(tasks)} of the {len(config.tasks)} tasks of {config.name}, "
-            "so it cannot be compared with a full average."
+    elif scores.absent_tasks:
+        yield (
+            f"The average is over {len(scores.tasks)} of the {total} tasks of {config.name}, "
+            "so it is partial, and cannot be compared with a full average."
         )
-    if skipped:
-        notes.append(f"Questions left out because their answer is absent or a distance of 0: {skipped:,}.")
+    if scores.skipped:
+        yield f"Questions left out because their answer is absent or a distance of 0: {scores.skipped:,}."
     if benchmark.average_over == "questions" and not whole:
-        notes.append("The average is over questions, so a sample weights the tasks unlike the whole set.")
-    if any(KINDS[grade.task.kind].has_options and not grade.options for grade in counted):
-        notes.append(
+        yield "The average is over questions, so a sample weights the tasks unlike the whole set."
+    if any(KINDS[grade.task.kind].has_options and not grade.options for grade in grades):
+        yield (
             "Without the options, an option's text cannot stand for its letter, and the strict reading may "
             "differ from the official one."
         )
-    if any(grade.scene is None for grade in counted):
-        notes.append("Without scenes, the intervals treat questions as independent and may be too narrow.")
-    elif len(sums) < FEW_SCENES:
-        notes.append(f"Intervals from fewer than {FEW_SCENES} scenes are rough; one scene gives none.")
-    return Scores(
-        average=average,
-        competencies={
-            competency: estimate(
-                [task.name for task in tasks if task.competency == competency], benchmark.competency_over
-            )
-            for competency in dict.fromkeys(task.competency for task in tasks)
-        },
-        tasks={task.name: estimate([task.name]) for task in tasks},
-        absent_tasks=absent,
-        skipped=skipped,
-        notes=tuple(notes),
-        withheld=withheld,
-    )
+
+
+def _interval_notes(scores: Scores, tally: Tally, grades: Sequence[Grade]) -> Iterator[str]:
+    scenes = tally.scenes(tally.tasks)
+    if any(grade.scene is None for grade in grades):
+        yield "Without scenes, the intervals treat questions as independent and may be too narrow."
+    elif scenes < FEW_SCENES:
+        yield f"Intervals from fewer than {FEW_SCENES} scenes are rough; one scene gives none."
+    if scores.average.interval is None and scenes > 1 and not scores.withheld:
+        lone = [task.title for task in tally.tasks if tally.scenes([task]) == 1]
+        named = "each task" if len(lone) == len(tally.tasks) else ", ".join(lone)
+        cause = (
+            f"the questions of {named} come from a single scene" if lone else "the tasks share too few scenes"
+        )
+        yield f"The average has no interval, because {cause}. More questions would give it one."
 
 
 def average_like(scores: Scores, figures: Mapping[str, float]) -> float:

@@ -12,10 +12,10 @@ from gstkit.data import DatasetFolder, Question
 from gstkit.data.harness_logs import LMMS_METRIC
 from gstkit.errors import InputError, quote
 from gstkit.files import replacing, write_atomically
+from gstkit.prompts import Protocol
 from gstkit.run.backend import MAX_TOKENS
-from gstkit.run.prompts import Protocol
 from gstkit.tasks import TASKS
-from gstkit.train.material import Material, Part
+from gstkit.train.material import Material, Segment
 from gstkit.train.reasoning import worked_reasoning
 
 
@@ -41,7 +41,7 @@ def write_trl(order: Order) -> None:
     [config] = order.configs
     folder = order.out / order.dataset.manifest.configs[config].split
 
-    def row(question: Question, parts: list[Part]) -> dict[str, Any]:
+    def row(question: Question, parts: list[Segment]) -> dict[str, Any]:
         content = [{"type": kind, "text": value if kind == "text" else None} for kind, value in parts]
         completion = [{"type": "text", "text": order.completion(question)}]
         return {
@@ -61,11 +61,11 @@ def write_llamafactory(order: Order) -> None:
     name = _slug(config)
     columns = {"images": "image"} | ({} if order.protocol else {"videos": "video"})
 
-    def row(question: Question, parts: list[Part]) -> dict[str, Any]:
+    def row(question: Question, parts: list[Segment]) -> dict[str, Any]:
         if clash := re.search("<(image|video|audio)>", " ".join(question.texts)):
             raise InputError(
                 f"the prompt of {quote(question.uid)} holds {clash[0]}, which LLaMA-Factory would take "
-                "for a file. Use --format trl"
+                "for a file. Use the trl format"
             )
         text = "".join(value if kind == "text" else f"<{kind}>" for kind, value in parts)
         turns = [{"from": "human", "value": text}, {"from": "gpt", "value": order.completion(question)}]
@@ -120,7 +120,7 @@ def write_lmms_eval(order: Order) -> None:
             for question, parts in material.prompts(order.questions(config))
         )
         _write_lines(order.out / f"{name}.jsonl", rows)
-        tasks = list(order.dataset.manifest.configs[config].tasks)
+        tasks = list(dict.fromkeys(question.task for question in order.questions(config)))
         write_atomically(order.out / f"{name}.yaml", _lmms_task(name, order.out.resolve(), tasks))
 
 
@@ -168,7 +168,7 @@ def _labels(question: Question) -> dict[str, Any]:
     return {"uid": question.uid, "task": question.task, "scene": question.scene, "answer": question.answer}
 
 
-def _paths(parts: Iterable[Part], kind: str) -> list[str]:
+def _paths(parts: Iterable[Segment], kind: str) -> list[str]:
     return [part.value for part in parts if part.kind == kind]
 
 

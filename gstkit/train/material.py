@@ -11,13 +11,13 @@ from typing import NamedTuple
 from gstkit.data import DatasetFolder, Question
 from gstkit.data.media import store_bytes
 from gstkit.files import link_or_copy, write_atomically
-from gstkit.run.prompts import Protocol, video_frames
+from gstkit.prompts import Picture, Prompt, Protocol, Video, make_prompt
 
 _BATCH = 256  # Questions whose videos are decoded together: enough to fill the cores.
 _CUTS = ".frames"
 
 
-class Part(NamedTuple):
+class Segment(NamedTuple):
     kind: str  # text, image or video
     value: str  # The text, or a path within the folder.
 
@@ -32,33 +32,37 @@ class Material:
         link_or_copy(self.dataset.locate(relative).resolve(), self.folder / relative)
         return relative
 
-    def prompts(self, questions: Iterable[Question]) -> Iterator[tuple[Question, list[Part]]]:
+    def prompts(self, questions: Iterable[Question]) -> Iterator[tuple[Question, list[Segment]]]:
         """Each question with its prompt, whose files are by then in the folder."""
         remaining = iter(questions)
         pool = ThreadPoolExecutor()
         try:
             while batch := list(islice(remaining, _BATCH)):
-                videos = {question.video for question in batch if question.video}
-                shown = {video: pool.submit(self._video, video) for video in videos}
-                for question in batch:
-                    parts = []
-                    for kind, value in question.prompt():
-                        if kind == "video":
-                            parts += shown[value].result()
-                        else:
-                            parts.append(Part(kind, value if kind == "text" else self.link(value)))
-                    yield question, parts
+                prompts = [make_prompt(self.dataset, question, self.protocol) for question in batch]
+                videos = {prompt.video for prompt in prompts if prompt.video}
+                stored = {video: pool.submit(self._store_video, video) for video in videos}
+                for question, prompt in zip(batch, prompts, strict=True):
+                    video = stored[prompt.video].result() if prompt.video else []
+                    yield question, list(self._segments(prompt, video))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _video(self, video: str) -> list[Part]:
+    def _segments(self, prompt: Prompt, video: list[Segment]) -> Iterator[Segment]:
+        for part in prompt.parts:
+            if isinstance(part, Video):
+                yield from video
+            else:
+                yield Segment("text", part) if isinstance(part, str) else self._store_picture(part)
+
+    def _store_picture(self, picture: Picture) -> Segment:
+        suffix = ".jpg" if picture.mime == "image/jpeg" else ".png"
+        return Segment("image", store_bytes(self.folder, picture.content, suffix))
+
+    def _store_video(self, video: Video) -> list[Segment]:
         if self.protocol is None:
-            return [Part("video", self.link(video))]
+            return [Segment("video", self.link(video.source))]
         # Written last, so an export that was interrupted decodes nothing twice.
-        listing = self.folder / _CUTS / PurePosixPath(video).stem
+        listing = self.folder / _CUTS / PurePosixPath(video.source).stem
         if not listing.exists():
-            frames = video_frames(self.dataset, video, self.protocol)
-            write_atomically(
-                listing, json.dumps([store_bytes(self.folder, f.content, ".jpg") for f in frames])
-            )
-        return [Part("image", name) for name in json.loads(listing.read_bytes())]
+            write_atomically(listing, json.dumps([self._store_picture(f).value for f in video.cut()]))
+        return [Segment("image", name) for name in json.loads(listing.read_bytes())]

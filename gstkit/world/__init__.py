@@ -11,7 +11,9 @@ from gstkit.world.programmes import BUILDING_KINDS, area_range
 from gstkit.world.routes import FRAMES_A_SECOND, plan_clip, plan_route
 from gstkit.world.storage import load_world, save_world
 
-Plan, KINDS = FloorPlan, BUILDING_KINDS  # Their released names.
+# Their released names.
+Plan = FloorPlan
+KINDS = BUILDING_KINDS
 
 __all__ = [
     "BUILDING_KINDS",

@@ -7,7 +7,7 @@ import gradio as gr
 
 from gst_space.markup import render
 from gst_space.site import Site
-from gstkit.board import FAMILIES, Model, Preview, Receipt
+from gstkit.board import FAMILIES, Entrant, Preview, Receipt
 from gstkit.board.archive import cause_of
 from gstkit.board.entries import LONGEST_NAME, MAX_UPLOAD_BYTES
 from gstkit.data import Predictions, read_predictions
@@ -41,7 +41,7 @@ class Desk:
     ) -> dict[str, Any]:
         """Score a prediction file and put it on the leaderboard."""
         try:
-            return self._submit(file, Model(name, family, size_b), request, token).as_dict()
+            return self._submit(file, Entrant(name, family, size_b), request, token).as_dict()
         except InputError as error:
             raise gr.Error(self._told(error), print_exception=False) from None
 
@@ -63,7 +63,9 @@ class Desk:
         size_b: float | None = None,
     ) -> str:
         try:
-            return render("outcome", receipt=self._submit(file, Model(name, family, size_b), request, token))
+            return render(
+                "outcome", receipt=self._submit(file, Entrant(name, family, size_b), request, token)
+            )
         except InputError as error:
             return render("outcome", problem=self._told(error))
 
@@ -71,7 +73,7 @@ class Desk:
         return self._site.board.preview(self._read(file))
 
     def _submit(
-        self, file: str | None, model: Model, request: gr.Request, token: gr.OAuthToken | None
+        self, file: str | None, model: Entrant, request: gr.Request, token: gr.OAuthToken | None
     ) -> Receipt:
         site = self._site
         user = _account(token) if site.on_space else ""

@@ -35,6 +35,8 @@ def test_a_run_sends_the_published_settings_and_records_what_came_back(
         "uid": 0,
         "prediction": "A",
         "fingerprint": imported.fingerprint,
+        "model": "openai/model",
+        "departures": [],
         "finish_reason": "stop",
         "input_tokens": 100,
         "output_tokens": 3,

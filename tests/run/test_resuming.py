@@ -134,7 +134,7 @@ def test_someone_elses_predictions_and_a_newer_run_are_refused(ask, tmp_path):
     (tmp_path / "run").mkdir()
     (tmp_path / "run/predictions.jsonl").write_text("mine")
     assert "but no run.json" in ask().err
-    (tmp_path / "run/run.json").write_text('{"format": "gst-bench-run", "format_version": 2}')
+    (tmp_path / "run/run.json").write_text('{"format": "gst-bench-run", "format_version": 99}')
     assert "Upgrade gst-bench" in ask().err
     assert (tmp_path / "run/predictions.jsonl").read_text() == "mine"
 

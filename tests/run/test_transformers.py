@@ -12,9 +12,9 @@ from huggingface_hub import hf_hub_download
 from PIL import Image
 
 from gstkit.errors import InputError
+from gstkit.prompts.media import jpeg
 from gstkit.run import Picture, Prompt, RequestFailed
 from gstkit.run.hf_backend import TransformersBackend, load_processor
-from gstkit.run.prompts import jpeg
 from gstkit.tasks import GLOBAL_TASKS
 
 pytestmark = pytest.mark.heavy

@@ -10,7 +10,7 @@ import gst_bench
 from gstkit.data import open_dataset
 from gstkit.data.writing import describe
 from gstkit.tasks import GLOBAL_TASKS
-from gstkit.train import export, material
+from gstkit.train import export
 from tests.releases import frame_number, make_records, write_records
 from tests.siblings.releases import write_viewspatial
 
@@ -125,16 +125,16 @@ def test_the_command_exports_the_training_set_with_reasoning_before_each_answer(
 
 
 def test_an_interrupted_export_decodes_only_what_is_left(imported, tmp_path, monkeypatch):
-    decoded, decode = [], material.video_frames
+    decoded, decode = [], Video.cut
     unlucky = next(imported.questions()).video
 
-    def failing_once(dataset, video, protocol):
-        decoded.append(video)
-        if decoded.count(unlucky) == 1 and video == unlucky:
+    def failing_once(video):
+        decoded.append(video.source)
+        if decoded.count(unlucky) == 1 and video.source == unlucky:
             raise OSError("the disk is full")
-        return decode(dataset, video, protocol)
+        return decode(video)
 
-    monkeypatch.setattr(material, "video_frames", failing_once)
+    monkeypatch.setattr(Video, "cut", failing_once)
     with pytest.raises(OSError, match="disk is full"):
         export(imported, "trl", tmp_path, config=BENCH, frames=2)
     assert not list(tmp_path.rglob("*.jsonl"))

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from gstkit.data import DatasetFolder, Question
+from gstkit.data.manifest import Manifest
 from gstkit.scoring import grade
 from gstkit.tasks import GLOBAL_TASKS, TASKS
 from gstkit.train import worked_reasoning
@@ -64,7 +65,7 @@ def test_an_example_worked_on_paper(tmp_path):
         "target_frames": [[2, 5], [9, 9]],
     }
     question = Question("u", GLOBAL_TASKS[3].name, "s", "generated", (), "v.mp4", (), "143", truth=truth)
-    assert worked_reasoning(DatasetFolder(tmp_path, None), question) == (
+    assert worked_reasoning(DatasetFolder(tmp_path, Manifest("generated", "", {})), question) == (
         "I saw the sofa from 20% to 50% and at 90% of the walk. "
         "From where the walk began, it is 4.0 m ahead and 3.0 m to the left. "
         "From that same start, I now stand 1.0 m ahead and 1.0 m to the right, "

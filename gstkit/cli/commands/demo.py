@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     import gst_bench
-    from gstkit.board import Model, open_board
+    from gstkit.board import Entrant, open_board
     from gstkit.cli.tables import dataset_summary, interval_text, table
     from gstkit.data import open_dataset
     from gstkit.data.manifest import MANIFEST
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         for config in (name for name, record in configs.items() if record.split == "test"):
             out = args.data.parent / "runs" / f"{model.replace('/', '-')}-{config}-{dataset.fingerprint[:8]}"
             run_model(model, dataset, out, config=config)
-            board.submit(out, Model(model, "baseline"))
+            board.submit(out, Entrant(model, "baseline"))
             average = grade_run(out, dataset).scores.average
             rows.append([f"{model} on {config}", f"{average.score:.1f}", interval_text(average)])
     print(table(["Without looking at anything", "Average", "95% interval"], rows), end="\n\n", flush=True)

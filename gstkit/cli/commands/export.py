@@ -11,7 +11,7 @@ A file is stored once, however many questions use it. After an interruption, the
 import argparse
 from pathlib import Path
 
-from gstkit.cli.arguments import add_data, whole_number
+from gstkit.cli.arguments import add_data, add_tasks, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,11 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data(parser)
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="where to write (default: exports/NAME)")
     parser.add_argument("--config", metavar="NAME", help="export this config instead")
+    add_tasks(parser)
     parser.add_argument(
         "--reasoning", action="store_true", help="put steps worked from the ground truth before each answer"
     )
     parser.add_argument(
-        "--frames", type=whole_number(1, 1024), metavar="N", help="frames of each video (default: 64)"
+        "--frames", type=whole_number(1, 1024), metavar="N", help="frames of each video (default: the set's)"
     )
     parser.add_argument(
         "--frame-size", type=whole_number(16), metavar="PIXELS", help="shrink frames to this longer side"
@@ -44,6 +45,7 @@ def run(args: argparse.Namespace) -> None:
         reasoning=args.reasoning,
         frames=args.frames,
         frame_size=args.frame_size,
+        tasks=args.tasks,
     )
     for config, count in counts.items():
         print(f"Wrote {count:,} questions of {config} ({dataset.manifest.source}) to {out}")

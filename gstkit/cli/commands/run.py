@@ -16,8 +16,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gstkit.cli.arguments import add_config, add_data, add_json, whole_number
-from gstkit.registry import BENCHMARKS
+from gstkit.cli.arguments import add_config, add_data, add_json, add_protocol, add_tasks, whole_number
 
 if TYPE_CHECKING:
     from gstkit.run.runner import Plan
@@ -36,22 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FOLDER", help="the run's folder (default: runs/MODEL/CONFIG)"
     )
+    add_tasks(parser)
     number(parser, "--limit", 1, None, "ask a sample of N questions, even across tasks")
     parser.add_argument("--dry-run", action="store_true", help="show what would be sent, and send nothing")
     add_json(parser)
 
-    shown = parser.add_argument_group("what the model is shown (the defaults are the published protocol)")
-    modes = "; ".join(
-        f"{each.name} has {' and '.join(mode.name for mode in each.asking.modes)}"
-        for each in BENCHMARKS
-        if len(each.asking.modes) > 1
-    )
-    shown.add_argument("--mode", help=f"how to ask: {modes} (default: the first)")
-    number(shown, "--frames", 1, 1024, "frames of each video (default: 64)")
-    number(shown, "--frame-size", 16, None, "shrink frames to this longer side", "PIXELS")
-    shown.add_argument("--blind", action="store_true", help="a control: withhold the video")
-    shown.add_argument("--shuffle-frames", action="store_true", help="a control: break the frames' order")
-    number(shown, "--seed", 0, None, "of the sample, the shuffle and baseline/random (default: 0)")
+    add_protocol(parser)
 
     model = parser.add_argument_group("the model")
     number(model, "--max-tokens", 1, None, "the longest reply, reasoning included (default: the benchmark's)")
@@ -92,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
     from gstkit.run.runner import carry_out, make_backend, plan_run
 
     dataset = open_dataset(args.data)
-    protocol = Protocol(**_given(args, "frames", "frame_size", "blind", "shuffle_frames", "seed", "mode"))
+    protocol = Protocol().given(vars(args))
     backend = make_backend(
         args.model,
         dataset,
@@ -101,7 +90,7 @@ def run(args: argparse.Namespace) -> int:
         train=args.train and open_dataset(args.train),
         **_given(args, *_BACKEND_FLAGS),
     )
-    plan = plan_run(backend, dataset, args.out, args.config, protocol, args.limit)
+    plan = plan_run(backend, dataset, args.out, args.config, protocol, args.limit, args.tasks)
     if args.dry_run:
         _show_preview(plan, args.json)
         return 0
@@ -132,14 +121,15 @@ def _show_outcome(plan: "Plan", as_json: bool) -> int:
 
     from gstkit.cli.tables import scores_table
     from gstkit.run import grade_run
-    from gstkit.run.results import run_notes, token_totals
+    from gstkit.run.departures import provenance_of, run_notes
+    from gstkit.run.results import token_totals
     from gstkit.run.store import read_record, read_replies
 
     dataset, record = plan.dataset, read_record(plan.out) or plan.record
     replies = list(read_replies(plan.out).values())
     scorable = replies and dataset.manifest.answers != "withheld"
     scores = grade_run(plan.out, dataset).scores if scorable else None
-    notes = list(run_notes(record, replies, sum(dataset.manifest.configs[record.config].tasks.values())))
+    notes = list(run_notes(record, replies, dataset))
     if dataset.manifest.answers == "withheld":
         notes.append(f"This set's answers are withheld. Submit {plan.out / 'predictions.jsonl'} for a score.")
     tokens = token_totals(replies)
@@ -154,9 +144,8 @@ def _show_outcome(plan: "Plan", as_json: bool) -> int:
             "failed": len(record.failures),
             "tokens": tokens,
         }
-        print(
-            json.dumps((scores.as_dict() if scores else {"average": None, "notes": notes}) | facts, indent=2)
-        )
+        unscored = {"average": None, "notes": notes, **provenance_of(record, dataset).as_dict()}
+        print(json.dumps((scores.as_dict() if scores else unscored) | facts, indent=2))
     else:
         print(
             f"{record.model} on {record.config} ({dataset.manifest.source}, fingerprint {record.fingerprint})"

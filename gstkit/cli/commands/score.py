@@ -1,49 +1,44 @@
 """Score a file of predictions, with intervals.
 
 The file has a `uid` and a `prediction` for each question: JSON Lines, JSON, CSV, TSV or Parquet. A run's
-folder works too, and so do each benchmark's official results. A missing prediction scores 0.
+folder works too, and so do each benchmark's official results. A prediction that a file lacks scores 0.
 """
 
 import argparse
 import json
 from pathlib import Path
 
-from gstkit.cli.arguments import add_data, add_json
+from gstkit.cli.arguments import add_data, add_json, add_tasks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("predictions", type=Path, metavar="PREDICTIONS", help="a file or a folder")
     add_data(parser)
     parser.add_argument("--config", metavar="NAME", help="the config (default: the one that the uids are in)")
+    add_tasks(parser)
     parser.add_argument("--strict", action="store_true", help="read replies as the official scorer does")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from dataclasses import replace
-
     from gstkit.cli.tables import scores_table
-    from gstkit.data import open_dataset, read_predictions
-    from gstkit.scoring import summarise
+    from gstkit.data import open_dataset
+    from gstkit.run.results import grade_run
 
     dataset = open_dataset(args.data)
     config = args.config and dataset.config_name(args.config)
-    predictions = read_predictions(args.predictions)
-    config = config or dataset.config_for(predictions)
-    scores = summarise(dataset.grade(predictions, config, strict=args.strict))
-    scores = replace(scores, notes=scores.notes + dataset.caveats)
-    source = dataset.manifest.source
+    graded = grade_run(args.predictions, dataset, config, strict=args.strict, tasks=args.tasks)
+    source, fingerprint = dataset.manifest.source, dataset.fingerprint
     if args.json:
         context = {
-            "config": config,
+            "config": graded.config,
             "source": source,
-            "fingerprint": dataset.fingerprint,
+            "fingerprint": fingerprint,
             "strict": args.strict,
         }
-        print(json.dumps(scores.as_dict() | context, indent=2))
-    else:
-        reading = "strict" if args.strict else "default"
-        print(
-            f"{config} ({source}, fingerprint {dataset.fingerprint}), {reading} "
-            f"reading\n\n{scores_table(scores)}"
-        )
+        print(json.dumps(graded.scores.as_dict() | context, indent=2))
+        return
+    whose = f"{graded.provenance.model} on " if graded.provenance.model else ""
+    reading = "strict" if args.strict else "default"
+    print(f"{whose}{graded.config} ({source}, fingerprint {fingerprint}), {reading} reading\n")
+    print(scores_table(graded.scores))

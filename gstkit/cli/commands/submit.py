@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gstkit.board import Model
+    from gstkit.board import Entrant
 
-    model = Model(args.name, args.family, args.size)
+    model = Entrant(args.name, args.family, args.size)
     if args.space:
         from gstkit.cli.space_client import send
 

@@ -10,8 +10,9 @@ from PIL import Image
 
 import gst_bench
 from gstkit.data.frames import decode_images
-from gstkit.run import Picture, Protocol, prepare_prompts, prompts
-from gstkit.run.runner import sample_evenly
+from gstkit.errors import InputError
+from gstkit.prompts import Picture, Protocol, Video, conversation, make_prompt, media, prepare_prompts
+from gstkit.run.sampling import sample_evenly
 from tests.releases import frame_number
 
 
@@ -67,7 +68,8 @@ def test_a_shuffle_reorders_the_same_frames_and_follows_the_seed(imported):
 
 def test_each_video_is_decoded_once_and_its_questions_stand_together(imported, monkeypatch):
     decoded = []
-    monkeypatch.setattr(prompts, "decode_images", lambda *a: decoded.append(a[0]) or decode_images(*a))
+    conversation._recent_video.cache_clear()
+    monkeypatch.setattr(media, "decode_images", lambda *a: decoded.append(a[0]) or decode_images(*a))
     mixed = sorted(imported.questions(), key=lambda question: question.task)
     videos = [frames_of(prompt)[0].source for prompt in prepare_prompts(imported, mixed, Protocol(frames=2))]
     assert [len(list(run)) for _, run in groupby(videos)] == [12, 12, 12]
@@ -76,7 +78,7 @@ def test_each_video_is_decoded_once_and_its_questions_stand_together(imported, m
 
 def test_only_a_few_videos_are_decoded_ahead(imported, monkeypatch):
     decoded = []
-    monkeypatch.setattr(prompts, "video_frames", lambda _, video, __: decoded.append(video) or [])
+    monkeypatch.setattr(conversation, "_video", lambda _, question, __: decoded.append(question.video))
     question = next(imported.questions())
     stream = prepare_prompts(imported, [replace(question, video=f"{n}.mp4") for n in range(500)])
     next(stream)
@@ -94,10 +96,35 @@ def test_passing_over_frames_changes_no_pixel_of_an_official_video(shared):
         assert np.array_equal(image, expected[index])
 
 
-def test_a_run_and_the_builder_give_a_model_the_same_layout(imported):
-    question, prompt = one_prompt(imported, frames=3)
-    ours, theirs = prompt.chat_messages(), gst_bench.messages(question.as_row(), imported.path, 3)
-    assert [part["type"] for part in ours[0]["content"]] == [part["type"] for part in theirs[0]["content"]]
+def test_messages_are_those_of_a_run_in_both_layouts(imported):
+    options = {"frame_size": 32, "shuffle_frames": True, "seed": 3}
+    question, prompt = one_prompt(imported, frames=5, **options)
+    row = question.as_row()
+    assert gst_bench.messages(row, imported.path, 5, **options) == prompt.chat_messages()
+    assert (
+        gst_bench.messages(row, imported.path, frames=5, layout="openai", **options)
+        == prompt.openai_messages()
+    )
+    with pytest.raises(InputError, match="`frame_size=` must be a whole number"):
+        gst_bench.messages(row, imported.path, frame_size=0)
+    with pytest.raises(InputError, match="no setting 'frame'"):
+        gst_bench.messages(row, imported.path, frame=3)
+
+
+def test_messages_do_not_decode_a_video_again_for_the_next_row(imported, monkeypatch):
+    decoded = []
+    conversation._recent_video.cache_clear()
+    monkeypatch.setattr(media, "decode_images", lambda *a: decoded.append(a[0]) or decode_images(*a))
+    first = next(imported.questions())
+    for question in (question for question in imported.questions() if question.video == first.video):
+        gst_bench.messages(question.as_row(), imported.path, 4)
+    assert len(decoded) == 1
+
+
+def test_a_video_stays_a_video_until_its_frames_are_asked_for(imported):
+    prompt = make_prompt(imported, next(imported.questions()))
+    assert [type(part) for part in prompt.parts[:2]] == [str, Video]
+    assert len(frames_of(prompt.with_frames())) == 64
 
 
 @pytest.mark.parametrize(("limit", "counts"), [(5, {1}), (12, {1}), (30, {2, 3})])

@@ -1,0 +1,96 @@
+"""The pictures and the video of a prompt, as the bytes that a model is sent."""
+
+import base64
+import io
+import threading
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from PIL import Image
+
+from gstkit.data import DatasetFolder
+from gstkit.data.frames import count_frames, decode_images, frame_indices, read_image
+from gstkit.errors import InputError
+from gstkit.prompts.protocol import Protocol, seeded
+
+JPEG_QUALITY = 85  # The published setting.
+_SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+
+
+@dataclass(frozen=True)
+class Picture:
+    content: bytes = field(repr=False)
+    mime: str
+    source: str  # Its file in the dataset folder.
+    frame: int | None = None  # Its index, if that file is a video.
+
+    @cached_property
+    def data_url(self) -> str:
+        return f"data:{self.mime};base64,{base64.b64encode(self.content).decode()}"
+
+    def image(self) -> Image.Image:
+        try:
+            return Image.open(io.BytesIO(self.content)).convert("RGB")
+        except OSError as error:
+            raise InputError(f"{self.source} is not a readable image ({error})") from None
+
+
+@dataclass(frozen=True)
+class Video:
+    """A prompt's video. Nothing is decoded until its frames are asked for, and then only once."""
+
+    path: Path
+    source: str  # Its file in the dataset folder.
+    protocol: Protocol
+    _frames: list[Picture] = field(default_factory=list, init=False, repr=False, compare=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False, compare=False)
+
+    def indices(self) -> list[int]:
+        """The numbers of the frames that the protocol samples, in ascending order."""
+        return frame_indices(count_frames(self.path), self.protocol.frames)
+
+    def frames(self) -> list[Picture]:
+        """The sampled frames, in the order in which they are shown."""
+        with self._lock:
+            if not self._frames:
+                self._frames.extend(self.cut())
+        return list(self._frames)
+
+    def cut(self) -> list[Picture]:
+        """The same frames as `frames`, without keeping them in memory."""
+        indices = self.indices()
+        frames = [
+            Picture(jpeg(image, self.protocol.frame_size), "image/jpeg", self.source, index)
+            for index, image in zip(indices, decode_images(self.path, indices), strict=True)
+        ]
+        return self._in_order(frames)
+
+    def _in_order(self, frames: list[Picture]) -> list[Picture]:
+        if not self.protocol.shuffle_frames:
+            return frames
+        # A video has one order for all of its questions, which keeps their common prefix.
+        order = sorted(range(len(frames)), key=lambda place: seeded(self.protocol.seed, self.source, place))
+        return [frames[place] for place in order]
+
+
+def jpeg(image: Image.Image, longest_side: int | None = None, quality: int = JPEG_QUALITY) -> bytes:
+    if longest_side:
+        image.thumbnail((longest_side, longest_side))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+def picture(dataset: DatasetFolder, name: str) -> Picture:
+    """A picture goes as it is stored, unless the benchmark's own runs made JPEGs. Rare formats become PNG."""
+    path = dataset.locate(name)
+    if settings := dataset.benchmark.asking.jpeg:
+        return Picture(jpeg(read_image(path), *settings), "image/jpeg", name)
+    content = path.read_bytes()
+    for signature, mime in _SIGNATURES.items():
+        if content.startswith(signature):
+            return Picture(content, mime, name)
+    buffer = io.BytesIO()
+    read_image(path).save(buffer, "PNG")
+    return Picture(buffer.getvalue(), "image/png", name)

@@ -1,0 +1,34 @@
+"""Sentences about scores, so that the terminal, the tables, the report and the Space say the same."""
+
+from collections.abc import Iterator
+
+from gstkit.scoring.summary import Scores, Shortcut
+from gstkit.scoring.twins import Ceiling, SetScores
+
+
+def title_of(competency: str) -> str:
+    return competency.replace("_", " ").capitalize()
+
+
+def blind_sentence(ceiling: Ceiling | None, shortcut: Shortcut | None = None) -> str:
+    """What can be scored without looking."""
+    if ceiling:
+        return f"Blind ceiling: {ceiling.average:.1f}. No solver that does not look can score more."
+    none = "Blind ceiling: this set has none, since its questions have no twins."
+    if shortcut:
+        return f"{none} Best shortcut found without looking: {shortcut.average:.1f} ({shortcut.solver})."
+    return none
+
+
+def sets_sentence(sets: SetScores) -> str:
+    interval = " ({:.1f} to {:.1f})".format(*sets.interval) if sets.interval else ""
+    return (
+        f"Sets of twins: {sets.n:,}. Every twin is right in {sets.all_right:.1f}%{interval}, "
+        f"and all got one answer in {sets.one_answer:.1f}%."
+    )
+
+
+def beside_the_score(scores: Scores) -> Iterator[str]:
+    yield blind_sentence(scores.ceiling, scores.shortcut)
+    if scores.sets:
+        yield sets_sentence(scores.sets)
