@@ -19,7 +19,6 @@ from PIL.Image import Image
 
 from gstkit.data import DatasetFolder, Predictions, Question, hub, open_dataset, read_frames, release
 from gstkit.data.frames import read_image
-from gstkit.data.manifest import MANIFEST
 from gstkit.errors import InputError, argument, name_some, quote
 from gstkit.prompts import Protocol, make_prompt
 from gstkit.prompts.protocol import WAYS
@@ -92,6 +91,7 @@ def build(
     tasks: Sequence[str] | None = None,
     benchmark: str | None = None,
     train_questions: int | None = None,
+    plugin: Sequence[_Folder] | None = None,
 ) -> DatasetFolder:
     """Generate a dataset folder, with `gst_metric/` beside it. The arguments are `gst-bench build`'s flags.
 
@@ -143,13 +143,13 @@ def frames(row: _Row, data: _Data = _DEFAULT_FOLDER, count: int | None = None) -
     """
     if not row["video"]:
         return []
-    dataset = _opened(data, [row["video"]])
+    dataset = _opened(data)
     return read_frames(dataset.locate(row["video"]), dataset.sampled_frames if count is None else count)
 
 
 def images(row: _Row, data: _Data = _DEFAULT_FOLDER) -> list[Image]:
     """A row's pictures, such as its current view and maps, in the prompt's order."""
-    dataset = _opened(data, row["images"])
+    dataset = _opened(data)
     return [read_image(dataset.locate(path)) for path in row["images"]]
 
 
@@ -174,7 +174,7 @@ def messages(
         )
     question = Question.from_row(row)
     protocol = Protocol().given({"frames": count if question.video else None} | options)
-    prompt = make_prompt(_opened(data, question.media), question, protocol)
+    prompt = make_prompt(_opened(data), question, protocol)
     return prompt.openai_messages() if layout == "openai" else prompt.chat_messages()
 
 
@@ -182,13 +182,10 @@ def geometry(row: _Row, data: _Data = _DEFAULT_FOLDER, count: int | None = None)
     """A generated row's poses, camera matrices, depth and ids, for the frames that `frames` gives."""
     from gstkit.generate.geometry import geometry_of
 
-    question = Question.from_row(row)
-    files = [path for key in ("world", "route") if (path := (question.truth or {}).get(key))]
-    return geometry_of(_opened(data, files), question, count)
+    return geometry_of(_opened(data), Question.from_row(row), count)
 
 
-def _opened(data: _Data, files: Sequence[str] | None = None) -> DatasetFolder:
-    """Of a dataset on the Hub, only `files` are fetched, if any are named."""
+def _opened(data: _Data) -> DatasetFolder:
     if isinstance(data, str) and hub.is_hub_id(data):
-        data = hub.download(data, files=None if files is None else [MANIFEST, *files])
+        return hub.open_hub_dataset(data)
     return data if isinstance(data, DatasetFolder) else open_dataset(data)

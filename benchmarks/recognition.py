@@ -14,7 +14,6 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +39,7 @@ from gstkit.world.model import (
     Light,
     Room,
     Surface,
+    Transform,
     World,
 )
 
@@ -69,12 +69,10 @@ def _part(shape: Shape, material: Material) -> Part:
 def stage(category: str, rng: np.random.Generator) -> Staged:
     """The object alone in a plain room, before the wall at y = 0. What needs a surface stands on a shelf."""
     model, mount = make_model(category, rng), CATEGORIES[category].mount
-    width, depth, height = model.size
+    _, depth, height = model.size
     z = {"floor": 0, "surface": SHELF_M, "wall": 1.4 - height / 2, "ceiling": CEILING_M - height}[mount]
     y = -depth / 2 - {"floor": 0.1, "surface": 0.1, "wall": 0.002, "ceiling": 1}[mount]
-    parts = tuple(replace(part, vertices=part.vertices + np.float32([0, y, z])) for part in model.parts)
-    outline = shapely.box(-width / 2, y - depth / 2, width / 2, y + depth / 2)
-    item = Item(FIRST_ITEM_ID, category, 0, mount, (0, y, z + height / 2), model.size, -90, outline, parts)
+    item = Item(FIRST_ITEM_ID, category, 0, model, Transform(0, y, z), mount)
 
     middle, slab = -ROOM_M / 2, sheet(ROOM_M, ROOM_M).at(z=-0.003)
     walls = panel(ROOM_M, CEILING_M).at(y=ROOM_M / 2 + 0.003).around(4).at(y=middle)

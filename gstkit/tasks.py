@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from gstkit.errors import InputError, name_some, quote
 from gstkit.registry import BENCHMARKS, Benchmark, Config, Task
-from gstkit.registry.gst import BENCH, GLOBAL_TASKS, LOCAL, LOCAL_SETS, LOCAL_TASKS, TRAIN
+from gstkit.registry.gst import BENCH, GLOBAL_TASKS, LOCAL, LOCAL_SETS, LOCAL_TASKS, OWN, OWN_TRAIN, TRAIN
 
 __all__ = [
     "BENCH",
@@ -28,10 +29,33 @@ __all__ = [
 CONFIGS = {config.name: config for benchmark in BENCHMARKS for config in benchmark.configs}
 TASKS = {task.name: task for benchmark in BENCHMARKS for task in benchmark.tasks}
 
+OWN_KINDS = ("angle", "distance", "point", "choice")
+
 _OWNERS = {part.name: benchmark for benchmark in BENCHMARKS for part in benchmark.configs + benchmark.tasks}
 _SPELLINGS = {name.lower(): task for name, task in TASKS.items()} | {
     "global_structure_understanding_trajection_selection": GLOBAL_TASKS[-1]
 }
+
+
+def add_own_task(task: Task) -> None:
+    """Make a user's task known to this process. Loading its family does this, as does opening its dataset."""
+    if find_task(task.name) == task:
+        return
+    if not re.fullmatch(r"[A-Za-z]\w{0,79}", task.name, re.ASCII):
+        raise InputError(f"{quote(task.name)} cannot name a task. Use up to 80 letters, digits and _")
+    if task.kind not in OWN_KINDS:
+        raise InputError(f"{task.name} has the kind {quote(task.kind)}. Use one of {name_some(OWN_KINDS)}")
+    if find_task(task.name):
+        raise InputError(f"another task is already called {quote(task.name)}. Give this one another name")
+    TASKS[task.name] = _SPELLINGS[task.name.lower()] = task
+    _OWNERS[task.name] = _OWNERS[OWN.name]
+    for name in (OWN.name, OWN_TRAIN.name):
+        CONFIGS[name] = replace(CONFIGS[name], tasks=(*CONFIGS[name].tasks, task))
+
+
+def tasks_of(benchmark: Benchmark) -> tuple[Task, ...]:
+    """The benchmark's tasks, and any that users have added to it."""
+    return tuple(dict.fromkeys(task for config in benchmark.configs for task in CONFIGS[config.name].tasks))
 
 
 def find_task(name: object) -> Task | None:
@@ -61,18 +85,19 @@ def select_tasks(names: Iterable[str] | str | None, config: Config | Benchmark |
     (`direction`), or a competency (`self-localization`). Letter case and punctuation do not matter.
     """
     config = CONFIGS[config] if isinstance(config, str) else config
+    known = tasks_of(config) if isinstance(config, Benchmark) else config.tasks
     picked: set[Task] = set()
     for name in [names] if isinstance(names, str) else names or ():
-        matches = [task for task in config.tasks if _is_called(task, name)]
+        matches = [task for task in known if _is_called(task, name)]
         if not matches:
-            short_names = ", ".join(short_name(task.title) for task in config.tasks)
-            competencies = ", ".join(dict.fromkeys(short_name(task.competency) for task in config.tasks))
+            short_names = ", ".join(short_name(task.title) for task in known)
+            competencies = ", ".join(dict.fromkeys(short_name(task.competency) for task in known))
             raise InputError(
                 f"{config.name} has no task {quote(name)}.\n  Tasks: {short_names}\n"
                 f"  Competencies: {competencies}"
             )
         picked.update(matches)
-    return tuple(task for task in config.tasks if task in picked or not picked)
+    return tuple(task for task in known if task in picked or not picked)
 
 
 def _is_called(task: Task, name: str) -> bool:
@@ -95,3 +120,12 @@ def config_of(tasks: Iterable[Task]) -> Config:
 def benchmark_of(name: str) -> Benchmark:
     """The benchmark that a config or a task belongs to."""
     return _OWNERS[name]
+
+
+def benchmark_named(name: str) -> Benchmark:
+    """By its name in any letter case, with or without "-Bench"."""
+    known = {short_name(each.name).removesuffix("-bench"): each for each in BENCHMARKS}
+    found = known.get(short_name(name).removesuffix("-bench"))
+    if found is None:
+        raise InputError(f"there is no benchmark {quote(name)}. Use one of {name_some(list(known))}")
+    return found

@@ -1,9 +1,12 @@
 import os
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
+
+SECRET_SEED = 0x9E3779B97F4A7C15F39CC0605CEDC834
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -71,7 +74,8 @@ def built(tmp_path_factory):
         home.mkdir(parents=True, exist_ok=True)
         with FileLock(home / "lock"):
             if not (home / "gst-bench").exists():
-                gst_bench.build(home / "gst-bench", workers=2, **settings)
+                with patch("secrets.randbits", return_value=SECRET_SEED):
+                    gst_bench.build(home / "gst-bench", workers=2, **settings)
         return open_dataset(home / "gst-bench")
 
     return build_once
@@ -81,3 +85,11 @@ def built(tmp_path_factory):
 def generated(built):
     """One test scene and one training scene."""
     return built("generated", scenes=1, train_scenes=1)
+
+
+@pytest.fixture(scope="session")
+def twins(built):
+    """The private half of a secret set of twins, with one test scene. The public half is beside it."""
+    from gstkit.data.halves import other_half
+
+    return other_half(built("twins", secret=True, scenes=1, train_scenes=0))

@@ -1,6 +1,7 @@
 """A server on loopback that speaks enough of the Hub's protocol for the real `huggingface_hub` client.
 
 It has accounts, private repositories, commits, revisions, Git LFS, a Space's settings, and OpenID sign-in.
+As on the Hub, only a paying account can create a Gradio Space, and a commit is all or nothing.
 It does not speak Xet, so clients run with HF_HUB_DISABLE_XET.
 """
 
@@ -9,13 +10,15 @@ import hashlib
 import json
 import os
 import re
+import secrets
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-LFS_SUFFIXES = (".mp4", ".png", ".jpg", ".parquet", ".gz", ".whl")
+LFS_SUFFIXES = (".mp4", ".png", ".jpg", ".parquet", ".gz", ".whl", ".zip")
+PAY_FIRST = "Static Spaces are free for everyone. A Gradio or Docker Space requires a PRO subscription."
 _REPO = r"(?P<kind>dataset|space)s/(?P<name>[^/]+/[^/]+?)"
 
 
@@ -29,6 +32,7 @@ class Repo:
     sdk: str | None = None
     commits: dict = field(default_factory=dict)  # sha -> {path: bytes}
     refs: dict = field(default_factory=dict)
+    history: list = field(default_factory=list)  # The main branch's commits, oldest first.
     settings: dict = field(default_factory=lambda: {"variables": {}, "secrets": {}})
 
     @property
@@ -36,15 +40,16 @@ class Repo:
         return self.commits[self.refs["main"]]
 
     def commit(self, files, tag=None):
-        sha = hashlib.sha1(repr((len(self.commits), sorted(files.items()))).encode()).hexdigest()
+        sha = secrets.token_hex(20)
         self.commits[sha] = files
+        self.history.append(sha)
         self.refs |= {"main": sha} | ({tag: sha} if tag else {})
         return sha
 
 
 class Refusal(Exception):
-    def __init__(self, status, code=""):
-        self.status, self.code = status, code
+    def __init__(self, status, code="", message=""):
+        self.status, self.code, self.message = status, code, message
 
 
 class Hub(ThreadingHTTPServer):
@@ -55,6 +60,9 @@ class Hub(ThreadingHTTPServer):
         self.home, self.url = home, f"http://127.0.0.1:{self.server_port}"
         self.accounts = {token_of(name): name for name in ("operator", "user-a", "user-b")}
         self.repos, self.blobs, self.requests = {}, {}, []
+        self.paying = {"operator"}
+        self.signing_in = "user-a"  # Whoever next comes to the sign-in page is this account, and agrees.
+        self.commit_sizes = []  # The additions and deletions in each commit.
         self.failing = None  # A pattern of "METHOD /path". Requests that match get a 500.
         self.lock = threading.Lock()
 
@@ -144,7 +152,7 @@ class _Handler(BaseHTTPRequestHandler):
                 result = self.route(line)
         except Refusal as refusal:
             self.status, self.extra = refusal.status, {"X-Error-Code": refusal.code}
-            result = {"error": refusal.code or "refused"}
+            result = {"error": refusal.message or refusal.code or "refused"}
         content = result if isinstance(result, bytes) else json.dumps(result).encode()
         self.send_response(self.status)
         for name, value in {
@@ -175,6 +183,8 @@ class _Handler(BaseHTTPRequestHandler):
             rf"POST /{_REPO}\.git/info/lfs/objects/batch": self.lfs_batch,
             "PUT /lfs/(?P<oid>.+)": self.lfs_put,
             f"POST /api/{_REPO}/commit/main": self.commit,
+            f"GET /api/{_REPO}/commits/main": self.history,
+            f"POST /api/{_REPO}/super-squash/main": self.squash,
             f"POST /api/{_REPO}/(?P<group>variables|secrets)": self.setting,
             r"GET /\.well-known/openid-configuration": self.openid,
             "GET /oauth/authorize": self.authorize,
@@ -209,6 +219,8 @@ class _Handler(BaseHTTPRequestHandler):
         kind, name = asked["type"], f"{asked['organization']}/{asked['name']}"
         if asked["organization"] != self.account:
             raise Refusal(403 if self.account else 401)
+        if asked.get("sdk") in ("gradio", "docker") and self.account not in self.server.paying:
+            raise Refusal(402, message=PAY_FIRST)
         if (kind, name) in self.server.repos:
             self.status = 409
         else:
@@ -283,16 +295,27 @@ class _Handler(BaseHTTPRequestHandler):
     def commit(self, kind, name):
         repo = self.repo(kind, name, writing=True)
         files = dict(repo.files)
-        for line in map(json.loads, self.body.splitlines()):
+        _header, *lines = map(json.loads, self.body.splitlines())
+        for line in lines:
             key, value = line["key"], line["value"]
             if key == "file":
                 files[value["path"]] = base64.b64decode(value["content"])
             elif key == "lfsFile":
                 files[value["path"]] = self.server.blobs[value["oid"]]
-            elif key == "deletedFile":
-                del files[value["path"]]
+            elif key == "deletedFile" and files.pop(value["path"], None) is None:
+                raise Refusal(404, "EntryNotFound")
+        self.server.commit_sizes.append(len(lines))
         sha = repo.commit(files)
         return {"commitUrl": f"{self.server.url}/{kind}s/{name}/commit/{sha}", "commitOid": sha}
+
+    def history(self, kind, name):
+        about = {"authors": [], "date": "2026-01-01T00:00:00.000Z", "title": "", "message": ""}
+        return [{"id": sha, **about} for sha in reversed(self.repo(kind, name).history)]
+
+    def squash(self, kind, name):
+        repo = self.repo(kind, name, writing=True)
+        files, repo.commits, repo.history = repo.files, {}, []
+        return {"commitId": repo.commit(files)}
 
     def setting(self, kind, name, group):
         asked = json.loads(self.body)
@@ -308,8 +331,7 @@ class _Handler(BaseHTTPRequestHandler):
         }
 
     def authorize(self):
-        """Whoever comes is `user-a`, and agrees."""
-        answer = urlencode({"code": "user-a", "state": self.query["state"]})
+        answer = urlencode({"code": self.server.signing_in, "state": self.query["state"]})
         self.status, self.extra = 302, {"Location": f"{self.query['redirect_uri']}&{answer}"}
         return {}
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from gstkit.audit import balance, integrity, separation
+from gstkit.audit import balance, integrity, secrecy, separation
+from gstkit.audit.ceiling import ceiling_problems, ceilings_of
 from gstkit.audit.shortcuts import measure_shortcuts, shortcut_problems
 from gstkit.data import DatasetFolder
+from gstkit.scoring.twins import Ceiling
 from gstkit.tasks import BENCH
 
 MOST_PROBLEMS = 20  # Kept for each check. The rest are counted.
@@ -28,13 +30,15 @@ class Check:
 @dataclass(frozen=True)
 class Audit:
     checks: dict[str, Check]
+    ceilings: dict[str, Ceiling] = field(default_factory=dict)  # Of each test config that has twins.
 
     @property
     def ok(self) -> bool:
         return not any(check.failures for check in self.checks.values())
 
     def as_dict(self) -> dict[str, Any]:
-        return {"ok": self.ok, **asdict(self)}
+        ceiling = next(iter(self.ceilings.values()), None)
+        return {"ok": self.ok, "blind_ceiling": ceiling and ceiling.average, **asdict(self)}
 
 
 def audit(dataset: DatasetFolder) -> Audit:
@@ -46,11 +50,12 @@ def audit(dataset: DatasetFolder) -> Audit:
     if checks["rows"].failures:
         return Audit(checks)
     checks["separation"] = Check.of(separation.problems(dataset))
+    ceilings = ceilings_of(dataset)
 
     if manifest.answers == "withheld":
-        checks["secrecy"] = Check.of(integrity.secrecy_problems(dataset))
+        checks["secrecy"] = Check.of(secrecy.problems(dataset))
         skipped = Check(skipped="the answers are withheld; audit the private half")
-        return Audit(checks | dict.fromkeys(("answers", "balance", "shortcuts"), skipped))
+        return Audit(checks | dict.fromkeys(("answers", "balance", "shortcuts"), skipped), ceilings)
 
     if any((dataset.path / "worlds").glob("*/*")) or "generator" in manifest.origin:
         from gstkit.audit.answers import derive_answers  # The renderer is slow to load.
@@ -63,9 +68,12 @@ def audit(dataset: DatasetFolder) -> Audit:
     promised = manifest.source == "generated"
     figures = balance.measure(dataset)
     checks["balance"] = Check.of(balance.problems(figures) if promised else (), figures)
-    if shortcuts := measure_shortcuts(dataset):
+    checks["ceiling"] = Check.of(ceiling_problems(dataset, ceilings))
+    if manifest.origin.get("twins"):
+        checks["shortcuts"] = Check(skipped="no solver can pass the blind ceiling")
+    elif shortcuts := measure_shortcuts(dataset):
         problems = shortcut_problems(shortcuts, manifest.configs[BENCH.name].scenes)
         checks["shortcuts"] = Check.of(problems if promised else (), shortcuts)
     else:
         checks["shortcuts"] = Check(skipped="the solvers need both GST-Train and GST-Bench")
-    return Audit(checks)
+    return Audit(checks, ceilings)

@@ -8,7 +8,6 @@ from tqdm import tqdm
 from gstkit.data import DatasetFolder, Question
 from gstkit.data.fingerprints import Fingerprint, combined_fingerprint
 from gstkit.data.media import media_name, sha256_of
-from gstkit.data.writing import WORLDS
 from gstkit.errors import InputError, quote
 from gstkit.scoring.grades import read_answer
 from gstkit.tasks import CONFIGS, TASKS
@@ -72,19 +71,3 @@ def _malformed(question: Question, config: str, answered: bool) -> Iterator[str]
         read_answer(question.answer, task)
     except InputError as error:
         yield str(error)
-
-
-def secrecy_problems(dataset: DatasetFolder) -> Iterator[str]:
-    """What a public half must not hold."""
-    if "seed" in dataset.manifest.origin:
-        yield "the manifest holds the seed"
-    if (dataset.path / WORLDS).exists():
-        yield f"{WORLDS}/ holds ground truth"
-    for name in (name for name, record in dataset.manifest.configs.items() if record.split == "test"):
-        questions = list(dataset.questions(name))
-        uses = Counter(path for question in questions for path in question.images)
-        for question in questions:
-            if question.answer is not None or question.truth or question.factors:
-                yield f"{quote(question.uid)} holds its answer or its ground truth"
-            if TASKS[question.task].kind == "choice" and any(uses[path] > 1 for path in question.images):
-                yield f"an option of {quote(question.uid)} is also used elsewhere, so its file name may tell"

@@ -16,14 +16,15 @@ from numpy.typing import NDArray
 from gstkit.render import Renderer
 from gstkit.world import World
 from gstkit.world.axes import Camera, Pose
-from gstkit.world.model import FIRST_ITEM_ID, FLOOR_ID, WALL_ID
+from gstkit.world.model import FLOOR_ID, WALL_ID
 
 Places = NDArray[np.complex128]
 
 _CLOSE_UP = Camera(320, 320, 50)
 _GLANCE = Camera(96, 76)
 _INTO_WALL_M = 0.06  # From a wall's face to well inside its line on a map.
-_GLANCES = 48
+_VOXEL_M = 0.25
+_LIGHT_DETAIL = 0.25  # Pictures are compared by their means, which finer shadows would not change.
 
 
 def place_of(pose: Pose) -> complex:
@@ -44,6 +45,18 @@ def places_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: N
     return place_of(pose) + ahead_of(pose) * (onward + 1j * left) * depth[where]
 
 
+def surfaces_seen(renderer: Renderer, pose: Pose) -> NDArray[np.int64]:
+    """For each pixel of a small picture, a number for the cube of space that holds what it shows."""
+    depth, _ = renderer.geometry(pose, _GLANCE)
+    drawn = np.isfinite(depth)
+    places, pitch = places_seen(pose, _GLANCE, depth, drawn), math.radians(pose.pitch_deg)
+    up = (_GLANCE.height / 2 - np.nonzero(drawn)[0] - 0.5) / _GLANCE.focal_px
+    heights = pose.z + (math.sin(pitch) + up * math.cos(pitch)) * depth[drawn]
+    # Walls lie at round coordinates, so the cubes are set off from those.
+    cubes = np.floor(np.array([places.real, places.imag, heights]) / _VOXEL_M + 0.37).astype(np.int64)
+    return (cubes[0] << 40) + (cubes[1] << 20) + cubes[2]
+
+
 def pixels_of(places: Any, drawing: Mapping[str, Any]) -> Any:
     """Where a map shows these places, as column + i row."""
     turned = (places - complex(drawing["centre_x"], drawing["centre_y"])) * 1j ** drawing["quarter_turns"]
@@ -60,12 +73,12 @@ def share_on(mask: NDArray[np.bool_], pixels: Places) -> float:
 class Survey:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.renderer = Renderer(world)
+        self.renderer = Renderer(world, _LIGHT_DETAIL)
         self.centre = cache(self._centre)
 
     def _centre(self, item_id: int) -> complex:
         """The middle of what eight pictures from all round an object show of it."""
-        item = self.world.items[item_id - FIRST_ITEM_ID]
+        item = self.world.item(item_id)
         reach = 1.3 * math.hypot(*item.size)
         seen = []
         for turn in range(8):
@@ -80,10 +93,10 @@ class Survey:
         along = np.concatenate(seen) / axis
         return complex(along.real.min() + along.real.max(), along.imag.min() + along.imag.max()) / 2 * axis
 
-    def walls_and_floor(self, route: Sequence[Pose]) -> tuple[Places, Places]:
+    def walls_and_floor(self, route: Sequence[Pose], glances: int) -> tuple[Places, Places]:
         """Places inside the walls that a route sees, and on its floor. One for each decimetre."""
         walls, floor = [], []
-        for pose in route[:: max(1, len(route) // _GLANCES)]:
+        for pose in route[:: max(1, len(route) // glances)]:
             depth, ids = self.renderer.geometry(pose, _GLANCE)
             # Above a doorway a wall is in sight but not on the map, so only what is below the eye counts.
             low = np.arange(_GLANCE.height)[:, None] > _GLANCE.height / 2

@@ -1,31 +1,56 @@
-"""A board's lasting copy in a Hub dataset repository. Files are added, and never changed."""
+"""A board's lasting copy in a Hub dataset repository.
+
+Each submission, and each batch of notes, is one record: a gzipped JSON file that never changes. Compacting
+moves records, byte for byte, into zip bundles, so that a start reads a few files and not thousands.
+"""
 
 import gzip
+import hashlib
+import io
 import json
+import re
 import secrets
+import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from gstkit.board.entries import Submission, now
 from gstkit.board.notes import TABLES, Note
+from gstkit.data.hub import FILES_A_COMMIT, cause_of
 from gstkit.errors import InputError
 
-FORMAT_VERSION = 1
-_SUFFIX = ".json.gz"
+FORMAT_VERSION = 2
+# How long attempts and verdicts wait to be sent together, which makes at most 96 commits a day.
+NOTES_EVERY_S = 900
+_RECORD, _BUNDLE = ".json.gz", ".zip"
+# Version 1 knows no bundles. This record makes it refuse the archive, where it would show half a board.
+_VERSION_RECORD = f"version{_RECORD}"
+_LOOSE_FILES = 50  # Fewer small files than this are not worth a commit.
+_BUNDLE_BYTES = 64 * 2**20  # A bundle is made in memory.
+_BUNDLES_A_CALL = 10  # A long backlog is worked off over several calls, within the Hub's rate limits.
+_MOST_COMMITS = 1000  # The Hub says that a repository slows down after a few thousand.
+_ARCHIVE_FILE = re.compile(r"README\.md|\.gitattributes|[0-9a-f]{16}/.+\.(json\.gz|zip)")
 _DOWNLOADS_AT_ONCE = 8
-_KINDS = {table: kind for kind, table in TABLES.items()}
+
+Record = tuple[Submission, dict[str, str]] | list[Note]
 
 
 class Archive:
     def __init__(self, repo_id: str, fingerprint: str) -> None:
+        from huggingface_hub import HfApi
+
         self.repo_id = repo_id
-        self._fingerprint = fingerprint
-        self._read: set[str] = set()
+        self._api = HfApi()
+        self._folder = fingerprint
+        self._read: set[str] = set()  # Records and bundles that `news` has given in full.
+        # As of the last listing: the commit, and the size of each file in this board's folder.
+        self._commit: str | None = None
+        self._sizes: dict[str, int] = {}
 
     def add_submission(self, submission: Submission, replies: Mapping[str, str]) -> None:
         self._add(f"entries/{submission.id}", {"submission": asdict(submission), "replies": replies})
@@ -34,58 +59,173 @@ class Archive:
         name = f"notes/{now()[:10]}/{secrets.token_hex(8)}"
         self._add(name, {"notes": [[TABLES[type(note)], asdict(note)] for note in notes]})
 
-    def news(self) -> Iterator[tuple[Submission, dict[str, str]] | list[Note]]:
-        """Each submission with its replies, and each batch of notes, that no earlier call gave."""
-        from huggingface_hub import HfApi
+    def news(self) -> Iterator[Record]:
+        """Each submission with its replies, and each batch of notes, that no earlier call gave.
 
-        api, folder = HfApi(), f"{self._fingerprint}/"
+        The oldest comes first.
+        """
+        with self._reading():
+            self._list()
+            files = [name for name in self._sizes if name not in self._read]
+            packed = {name: record for name, record in self._records(files) if name not in self._read}
+        # Each is parsed twice, so that only one submission's replies are unpacked at a time.
+        for name in sorted(packed, key=lambda name: _time_of(self._parse(name, packed[name]))):
+            if record := self._parse(name, packed[name]):
+                yield record
+            self._read.add(name)
+        self._read.update(files)
+
+    def compact(self) -> None:
+        """Bundle the small files once `news` has seen many, and squash a history that has grown long."""
+        if not self._worth_bundling():
+            return
+        with self._reading():
+            self._list()
+        for _ in range(_BUNDLES_A_CALL):
+            if names := self._worth_bundling():
+                self._bundle(names)
+        self._squash()
+
+    def _list(self) -> None:
+        from huggingface_hub import RepoFile, errors
+
+        commit = self._api.dataset_info(self.repo_id, expand=["sha"]).sha
+        if commit == self._commit:
+            return
         try:
-            names = api.list_repo_files(self.repo_id, repo_type="dataset")
-            names = [n for n in names if n.startswith(folder) and n.endswith(_SUFFIX) and n not in self._read]
-            with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
-                paths = list(pool.map(partial(api.hf_hub_download, self.repo_id, repo_type="dataset"), names))
+            tree = self._api.list_repo_tree(
+                self.repo_id, self._folder, recursive=True, revision=commit, repo_type="dataset"
+            )
+            sizes = {entry.path: entry.size for entry in tree if isinstance(entry, RepoFile)}
+        except errors.EntryNotFoundError:  # Nothing has been submitted on this set yet.
+            sizes = {}
+        self._sizes = {name: size for name, size in sizes.items() if name.endswith((_RECORD, _BUNDLE))}
+        self._commit = commit
+
+    def _records(self, files: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """The name and the bytes of every record in these files."""
+
+        def download(name: str) -> Path:
+            found = self._api.hf_hub_download(self.repo_id, name, repo_type="dataset", revision=self._commit)
+            return Path(str(found))
+
+        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+            paths = list(pool.map(download, files))
+        for name, path in zip(files, paths, strict=True):
+            if name.endswith(_RECORD):
+                yield name, path.read_bytes()
+                continue
+            try:
+                with zipfile.ZipFile(path) as bundle:
+                    yield from ((member, bundle.read(member)) for member in bundle.namelist())
+            except zipfile.BadZipFile as error:
+                raise self._damaged(name, error) from None
+
+    def _parse(self, name: str, packed: bytes) -> Record:
+        kinds = {table: kind for kind, table in TABLES.items()}
+        try:
+            content = json.loads(gzip.decompress(packed))
+            if (version := content["format_version"]) <= FORMAT_VERSION:
+                if "notes" in content:
+                    return [kinds[table](**fields) for table, fields in content["notes"]]
+                return Submission.from_dict(content["submission"]), content["replies"]
+        except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+            raise self._damaged(name, error) from None
+        raise InputError(
+            f"{name} in {self.repo_id} has format version {version}; this release reads {FORMAT_VERSION}. "
+            "Upgrade gst-bench"
+        )
+
+    def _damaged(self, name: str, error: Exception) -> InputError:
+        return InputError(
+            f"{name} in {self.repo_id} is damaged ({error}). Restore it from the repository's history"
+        )
+
+    def _add(self, name: str, content: Mapping[str, Any]) -> None:
+        with self._writing("this was not saved"):
+            self._api.upload_file(
+                path_or_fileobj=_pack(content),
+                path_in_repo=f"{self._folder}/{name}{_RECORD}",
+                repo_id=self.repo_id,
+                repo_type="dataset",
+                commit_message=f"Add {name}",
+            )
+
+    def _worth_bundling(self) -> list[str]:
+        """The files for the next bundle, which are none while few files are small."""
+        small = [name for name, size in self._sizes.items() if size < _BUNDLE_BYTES // 4]
+        small = [name for name in small if name != f"{self._folder}/{_VERSION_RECORD}"]
+        if len(small) < _LOOSE_FILES:
+            return []
+        # The commit also adds the bundle and the version record.
+        names = sorted(small, key=self._sizes.__getitem__)[: FILES_A_COMMIT - 2]
+        while sum(self._sizes[name] for name in names) > _BUNDLE_BYTES:
+            names.pop()
+        return names
+
+    def _bundle(self, names: Sequence[str]) -> None:
+        """One commit adds the bundle and deletes its sources, so no reader can miss a record."""
+        from huggingface_hub import CommitOperationAdd, CommitOperationDelete
+
+        with self._reading():
+            records = dict(self._records(names))
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as bundle:
+            for name, record in records.items():
+                self._parse(name, record)  # A damaged record stays where it can be mended.
+                bundle.writestr(zipfile.ZipInfo(name), record)
+        content = packed.getvalue()
+        bundle_name = f"{self._folder}/bundles/{hashlib.sha256(content).hexdigest()[:16]}{_BUNDLE}"
+        operations: list[Any] = [
+            CommitOperationAdd(bundle_name, content),
+            CommitOperationAdd(f"{self._folder}/{_VERSION_RECORD}", _pack({"notes": []})),
+            *(CommitOperationDelete(name, is_folder=False) for name in names if name != bundle_name),
+        ]
+        with self._writing("the archive was not compacted, and has lost nothing"):
+            self._api.create_commit(
+                self.repo_id, operations, commit_message=f"Bundle {len(names)} files", repo_type="dataset"
+            )
+        with self._reading():
+            self._list()
+
+    def _squash(self) -> None:
+        """Every record is in the latest commit. A repository that holds anything else keeps its history."""
+        with self._writing("the archive's history was not squashed"):
+            if len(self._api.list_repo_commits(self.repo_id, repo_type="dataset")) <= _MOST_COMMITS:
+                return
+            if all(
+                map(_ARCHIVE_FILE.fullmatch, self._api.list_repo_files(self.repo_id, repo_type="dataset"))
+            ):
+                self._api.super_squash_history(self.repo_id, repo_type="dataset")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
         except Exception as error:  # The Hub's client lets its HTTP library's own errors through.
             raise InputError(
                 f"the board's archive, the Hub dataset {self.repo_id}, cannot be read ({cause_of(error)}). "
                 "Check that it exists, and that HF_TOKEN may read and write it"
             ) from error
-        for name, path in zip(names, paths, strict=True):
-            yield self._parse(Path(str(path)), f"{name} in {self.repo_id}")
-            self._read.add(name)
 
-    def _parse(self, path: Path, place: str) -> tuple[Submission, dict[str, str]] | list[Note]:
+    @contextmanager
+    def _writing(self, outcome: str) -> Iterator[None]:
         try:
-            content = json.loads(gzip.decompress(path.read_bytes()))
-            if (version := content["format_version"]) <= FORMAT_VERSION:
-                if "notes" in content:
-                    return [_KINDS[table](**fields) for table, fields in content["notes"]]
-                return Submission.from_dict(content["submission"]), content["replies"]
-        except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{place} is damaged ({error}). Restore it from the repository's history"
-            ) from None
-        raise InputError(
-            f"{place} has format version {version}; this release reads {FORMAT_VERSION}. Upgrade gst-bench"
-        )
-
-    def _add(self, name: str, content: Mapping[str, Any]) -> None:
-        from huggingface_hub import HfApi
-
-        packed = gzip.compress(json.dumps({"format_version": FORMAT_VERSION, **content}).encode(), 6, mtime=0)
-        try:
-            HfApi().upload_file(
-                path_or_fileobj=packed,
-                path_in_repo=f"{self._fingerprint}/{name}{_SUFFIX}",
-                repo_id=self.repo_id,
-                repo_type="dataset",
-                commit_message=f"Add {name}",
-            )
+            yield
         except Exception as error:
             raise InputError(
-                f"this was not saved: writing to the Hub dataset {self.repo_id} failed ({cause_of(error)}). "
+                f"{outcome}: writing to the Hub dataset {self.repo_id} failed ({cause_of(error)}). "
                 "Try again later"
             ) from error
 
 
-def cause_of(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
+def _pack(content: Mapping[str, Any]) -> bytes:
+    return gzip.compress(json.dumps({"format_version": FORMAT_VERSION, **content}).encode(), 6, mtime=0)
+
+
+def _time_of(record: Record) -> str:
+    if isinstance(record, list):
+        return max((note.at for note in record), default="")
+    return record[0].at

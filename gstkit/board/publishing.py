@@ -1,8 +1,8 @@
-"""Put a dataset, the metric and the Space on the Hub: first a plan, then its uploads."""
+"""Put a dataset, the metric and the Space on the Hub: first a plan, then each of its uploads on its own."""
 
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,20 +10,24 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, constants, errors
 
 from gstkit.board import shipping
-from gstkit.board.archive import cause_of
 from gstkit.data import DatasetFolder
 from gstkit.data.card import CARD
+from gstkit.data.checksums import CHECKSUMS
 from gstkit.data.halves import other_half
+from gstkit.data.hub import FILES_A_COMMIT, cause_of
 from gstkit.data.manifest import MANIFEST
 from gstkit.data.media import MEDIA
+from gstkit.data.viewer import VIEWER, viewer_files
 from gstkit.data.writing import DATA, WORLDS
 from gstkit.errors import InputError, quote
 
-# The Hub advises against larger commits. Each is kept, so an interrupted upload resumes.
-_FILES_A_COMMIT = 500
+PARTS = ("dataset", "metric", "space")
+_LONGEST_NAME = 80  # The Hub takes 96 characters, and we add a suffix.
 _ARCHIVE_CARD = (
     b"# A GST-Bench leaderboard's archive\n\nThe Space writes here, and rebuilds its board from here.\n"
 )
+
+Files = Mapping[str, Path | bytes]
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,10 @@ class Upload:
     repo_id: str
     repo_type: str
     private: bool
-    files: Mapping[str, Path | bytes]  # Those that point to others come last.
+    files: Files  # Those that point to others come last.
     owns: tuple[str, ...] = ()  # Folders where whatever is not among `files` is deleted.
     sdk: str | None = None
-    variables: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict)  # Each names a dataset that it needs.
 
     @property
     def size(self) -> int:
@@ -49,44 +53,47 @@ class Upload:
 
 
 def plan(
-    dataset: DatasetFolder, namespace: str, name: str | None = None, private: bool = False
+    dataset: DatasetFolder,
+    namespace: str,
+    name: str | None = None,
+    private: bool = False,
+    parts: Collection[str] = PARTS,
+    static_site: Files | None = None,
 ) -> list[Upload]:
-    """Touches no network. The private half of a secret set, and the archive, are always private."""
+    """What would go where. With `static_site`, those pages take the place of the Gradio Space.
+
+    This touches no network. The private half of a secret set, and the archive, are always private.
+    """
     name = dataset.benchmark.name.lower() if name is None else name  # No benchmark replaces another there.
     for part in (namespace, name):
-        if not re.fullmatch(r"\w+([.-]\w+)*", part, re.ASCII) or len(part) > 80:
+        if not re.fullmatch(r"\w+([.-]\w+)*", part, re.ASCII) or len(part) > _LONGEST_NAME:
             raise InputError(
                 f"{quote(part)} is not a name on the Hub. Use letters, digits, - and _, without a /"
             )
     base = f"{namespace}/{name}"
     halves = {half.manifest.answers: half for half in (dataset, other_half(dataset)) if half}
+    public, secret = halves.get("included") or halves.get("withheld"), halves.get("secret")
     uploads = []
-    if public := halves.get("included") or halves.get("withheld"):
+    if "dataset" in parts and public:
         uploads.append(_dataset("dataset", public, base, private))
-    if secret := halves.get("secret"):
+    if "dataset" in parts and secret:
         uploads.append(_dataset("dataset with answers", secret, f"{base}-private", True))
-    settings = {"GST_DATA": uploads[-1].repo_id, "GST_ARCHIVE": f"{base}-board"}
-    metric = f"{namespace}/gst_metric"
-    wheel_url = f"{constants.ENDPOINT}/spaces/{metric}/resolve/main/{shipping.WHEEL}"
-    return [
-        *uploads,
-        Upload("board's archive", settings["GST_ARCHIVE"], "dataset", True, {CARD: _ARCHIVE_CARD}),
-        Upload("metric", metric, "space", private, shipping.metric_files(wheel_url), sdk="static"),
-        Upload(
-            "Space",
-            base,
-            "space",
-            private,
-            shipping.space_files(),
-            ("gstkit/", "gst_space/"),
-            "gradio",
-            settings,
-        ),
-    ]
+    if "metric" in parts:
+        metric = f"{namespace}/gst_metric"
+        files = shipping.metric_files(f"{constants.ENDPOINT}/spaces/{metric}/resolve/main/{shipping.WHEEL}")
+        uploads.append(Upload("metric", metric, "space", private, files, sdk="static"))
+    if "space" in parts and static_site is not None:
+        uploads.append(_static_space(dataset, static_site, f"{base}-static", private))
+    elif "space" in parts:
+        settings = {"GST_DATA": f"{base}-private" if secret else base, "GST_ARCHIVE": f"{base}-board"}
+        files, packages = shipping.space_files(), ("gstkit/", "gst_space/")
+        uploads.append(Upload("board's archive", f"{base}-board", "dataset", True, {CARD: _ARCHIVE_CARD}))
+        uploads.append(Upload("Space", base, "space", private, files, packages, "gradio", settings))
+    return uploads
 
 
 def _dataset(what: str, dataset: DatasetFolder, repo_id: str, private: bool) -> Upload:
-    """Only what the manifest and the rows name. Whatever else is kept in the folder stays here."""
+    """Only what the manifest and the rows name goes. Whatever else is kept in the folder stays here."""
     withheld = dataset.manifest.answers == "withheld"
     names: set[str] = set()
     for config, record in dataset.manifest.configs.items():
@@ -101,52 +108,97 @@ def _dataset(what: str, dataset: DatasetFolder, repo_id: str, private: bool) -> 
     if not withheld:
         worlds = (path for path in (dataset.path / WORLDS).rglob("*") if path.is_file())
         names.update(path.relative_to(dataset.path).as_posix() for path in worlds)
-    files = {name: dataset.locate(name) for name in (*sorted(names), CARD, MANIFEST)}
-    return Upload(what, repo_id, "dataset", private, files, (f"{DATA}/", f"{MEDIA}/", f"{WORLDS}/"))
+    if (dataset.path / CHECKSUMS).is_file():
+        names.add(CHECKSUMS)
+    files: Files = {
+        **{name: dataset.locate(name) for name in sorted(names)},
+        **viewer_files(dataset, repo_id),
+        MANIFEST: dataset.locate(MANIFEST),
+    }
+    owns = tuple(f"{folder}/" for folder in (DATA, MEDIA, WORLDS, VIEWER))
+    return Upload(what, repo_id, "dataset", private, files, owns)
 
 
-def publish(uploads: Sequence[Upload], space_token: str | None = None) -> None:
-    """No repository's visibility is ever changed, and all are checked before the first file goes."""
+def _static_space(dataset: DatasetFolder, site: Files, repo_id: str, private: bool) -> Upload:
+    """It has a name of its own: publishing over a Gradio Space would turn that into a static one."""
+    pages_last = sorted(site, key=lambda name: (name.endswith(".html"), name))
+    files = {name: site[name] for name in pages_last} | {CARD: shipping.static_card(dataset.benchmark.name)}
+    folders = {f"{name.partition('/')[0]}/" for name in site if "/" in name}
+    return Upload("static Space", repo_id, "space", private, files, tuple(sorted(folders)), "static")
+
+
+def publish(uploads: Sequence[Upload], space_token: str | None = None) -> list[tuple[Upload, str | None]]:
+    """Each upload with why it failed, or with None. One that fails stops only those that need it.
+
+    No repository's visibility is ever changed. If one that must be private is public, nothing is uploaded.
+    """
     api = HfApi()
     for upload in uploads:
-        with _explained(upload):
-            api.create_repo(
-                upload.repo_id,
-                repo_type=upload.repo_type,
-                private=upload.private,
-                space_sdk=upload.sdk,
-                exist_ok=True,
-            )
-            is_private = api.repo_info(upload.repo_id, repo_type=upload.repo_type).private
-        if upload.private and not is_private:
-            raise InputError(
-                f"{upload.url} is public, and the {upload.what} must stay private, so nothing was uploaded. "
-                "Make that repository private, or choose another `name=`"
-            )
+        _refuse_public(api, upload)
+    outcomes: list[tuple[Upload, str | None]] = []
     for upload in uploads:
-        with _explained(upload):
-            for key, value in upload.variables.items():
-                api.add_space_variable(upload.repo_id, key, value)
-            if upload.variables and space_token:
-                api.add_space_secret(upload.repo_id, "HF_TOKEN", space_token)
-            _send(api, upload)
+        failed = [other.repo_id for other, why in outcomes if why and other.repo_type == "dataset"]
+        try:
+            if lacking := [name for name in upload.variables.values() if name in failed]:
+                raise InputError(f"it needs the dataset {lacking[0]}")
+            _publish_one(api, upload, space_token)
+            outcomes.append((upload, None))
+        except InputError as error:
+            outcomes.append((upload, str(error)))
+    return outcomes
+
+
+def _refuse_public(api: HfApi, upload: Upload) -> None:
+    if not upload.private:
+        return
+    with _explained(upload):
+        try:
+            is_private = api.repo_info(upload.repo_id, repo_type=upload.repo_type).private
+        except errors.RepositoryNotFoundError:
+            return
+    if not is_private:
+        raise InputError(
+            f"{upload.url} is public, and the {upload.what} must stay private, so it was not uploaded. "
+            "Make that repository private, or choose another `name=`"
+        )
+
+
+def _publish_one(api: HfApi, upload: Upload, space_token: str | None) -> None:
+    with _explained(upload):
+        api.create_repo(
+            upload.repo_id,
+            repo_type=upload.repo_type,
+            private=upload.private,
+            space_sdk=upload.sdk,
+            exist_ok=True,
+        )
+    _refuse_public(api, upload)  # Earlier uploads can take hours.
+    with _explained(upload):
+        for key, value in upload.variables.items():
+            api.add_space_variable(upload.repo_id, key, value)
+        if upload.variables and space_token:
+            api.add_space_secret(upload.repo_id, "HF_TOKEN", space_token)
+        _send(api, upload)
 
 
 def _send(api: HfApi, upload: Upload) -> None:
+    """Each commit is kept, so an interrupted upload resumes. No commit names a file that is not there."""
+
+    def commit(operations: Sequence[CommitOperationAdd | CommitOperationDelete], message: str) -> None:
+        api.create_commit(upload.repo_id, operations, commit_message=message, repo_type=upload.repo_type)
+
     names = list(upload.files)
     there = api.list_repo_files(upload.repo_id, repo_type=upload.repo_type)
-    stale = [name for name in there if name.startswith(upload.owns) and name not in upload.files]
-    # Counted from the end, so that the card, the manifest and the deletions share the last commit.
-    for end in reversed(range(len(names), 0, -_FILES_A_COMMIT)):
+    # Counted from the end, so that the card and the manifest share a commit.
+    for end in reversed(range(len(names), 0, -FILES_A_COMMIT)):
         print(f"Uploading the {upload.what}: {end:,} of {len(names):,} files", file=sys.stderr)
-        batch = names[max(0, end - _FILES_A_COMMIT) : end]
-        additions = [CommitOperationAdd(name, upload.files[name]) for name in batch]
-        deletions = [CommitOperationDelete(name) for name in stale if end == len(names)]
-        api.create_commit(
-            upload.repo_id,
-            [*deletions, *additions],
-            commit_message=f"Publish the {upload.what}",
-            repo_type=upload.repo_type,
+        batch = names[max(0, end - FILES_A_COMMIT) : end]
+        commit([CommitOperationAdd(name, upload.files[name]) for name in batch], f"Publish the {upload.what}")
+    stale = [name for name in there if name.startswith(upload.owns) and name not in upload.files]
+    for start in range(0, len(stale), FILES_A_COMMIT):
+        batch = stale[start : start + FILES_A_COMMIT]
+        commit(
+            [CommitOperationDelete(name) for name in batch], f"Remove what the {upload.what} no longer has"
         )
 
 
@@ -155,8 +207,19 @@ def _explained(upload: Upload) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The Hub's client lets its HTTP library's own errors through.
-        refused = isinstance(error, errors.HfHubHTTPError) and error.response.status_code in (401, 403)
-        advice = (
-            "Run `hf auth login` with a token that may write there" if refused else "Run this again to resume"
-        )
-        raise InputError(f"publishing {upload.repo_id} failed ({cause_of(error)}). {advice}") from error
+        status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else None
+        raise InputError(
+            f"publishing {upload.repo_id} failed ({cause_of(error)}). {_advice(status, upload)}"
+        ) from error
+
+
+def _advice(status: int | None, upload: Upload) -> str:
+    if status == 402 and upload.sdk == "gradio":
+        return "For a free Space with the leaderboard and a sample of questions, run this again with --static"
+    if status in (401, 403):
+        return "If the token is at fault, run `hf auth login` with one that may write there"
+    if status == 429:
+        return "Wait until the limit is lifted, then run this again to resume"
+    if status is not None and 400 <= status < 500:
+        return "Running this again will not help until that is mended"
+    return "Run this again to resume"

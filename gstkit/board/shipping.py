@@ -3,21 +3,61 @@
 import base64
 import hashlib
 import io
+import json
 import zipfile
+from collections.abc import Mapping
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
 from gstkit import __version__
 from gstkit.bundled import bundled
+from gstkit.data.folder import leaves_folder
+from gstkit.errors import InputError
+from gstkit.files import write_atomically
 
 _SPACE = ("app.py", "README.md", "requirements.txt")
 _METRIC = ("gst_metric.py", "README.md")
+_SITE_LABEL = ".gst-bench-site"  # Lists the files that we wrote, which alone may be replaced or removed.
 WHEEL = f"gst_bench-{__version__}-py3-none-any.whl"
 
 
 def space_files() -> dict[str, bytes]:
-    return {name: bundled(f"space/{name}").read_bytes() for name in _SPACE} | _installed_files()
+    """The app comes last, so that a first upload does not start it before its packages are there."""
+    return _installed_files() | {name: bundled(f"space/{name}").read_bytes() for name in _SPACE}
+
+
+def static_card(benchmark: str) -> bytes:
+    return f"""---
+title: {benchmark}
+emoji: 🧭
+sdk: static
+app_file: index.html
+tags: [leaderboard, spatial-reasoning]
+---
+
+The leaderboard of {benchmark} and a sample of its questions, as `gst-bench publish --static` wrote them.
+""".encode()
+
+
+def write_site(files: Mapping[str, Path | bytes], out: Path) -> None:
+    """Write static pages into a folder, in place of those that an earlier call wrote there."""
+    label = out / _SITE_LABEL
+    try:
+        earlier = {name for name in json.loads(label.read_bytes()) if not leaves_folder(name)}
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+        earlier = set()
+    for name in sorted(files.keys() - earlier):
+        if (out / name).exists():
+            raise InputError(
+                f"{out / name} is not ours to replace, so nothing was written. Choose another `out=`"
+            )
+    write_atomically(label, json.dumps(sorted(earlier | files.keys())))
+    for name, file in files.items():
+        write_atomically(out / name, file if isinstance(file, bytes) else file.read_bytes())
+    for name in earlier - files.keys():
+        (out / name).unlink(missing_ok=True)
+    write_atomically(label, json.dumps(sorted(files)))
 
 
 def metric_files(wheel_url: str) -> dict[str, bytes]:

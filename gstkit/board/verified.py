@@ -19,7 +19,12 @@ from gstkit.registry.gst import LOCAL_IMAGE, LOCAL_VIDEO, OBJECT
 from gstkit.tasks import Task
 
 _WITH_A_TARGET = (OBJECT, LOCAL_VIDEO, LOCAL_IMAGE)
-_OF_THE_WHOLE_SET = ("shortcuts", "shortfalls")  # Figures that a subset's card must not repeat.
+_OF_THE_WHOLE_SET = (
+    "shortcuts",
+    "shortcut",
+    "shortfalls",
+    "blind_ceiling",
+)  # Figures that a subset's card must not repeat.
 
 
 def checks_for(task: Task) -> dict[str, str]:

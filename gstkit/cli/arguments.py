@@ -48,6 +48,12 @@ def add_tasks(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_plugin(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin", action="append", metavar="FILE", help="run this Python file, which adds tasks of your own"
+    )
+
+
 def add_protocol(parser: argparse.ArgumentParser) -> None:
     """One flag for each field of the protocol."""
     group = parser.add_argument_group("what the model is shown")

@@ -7,7 +7,8 @@ import jinja2
 from gstkit.bundled import bundled
 from gstkit.data.manifest import Manifest
 from gstkit.scoring import KINDS
-from gstkit.tasks import TASKS
+from gstkit.scoring.wording import PLAIN_WARNING
+from gstkit.tasks import CONFIGS, TASKS, tasks_of
 
 CARD = "README.md"
 
@@ -23,13 +24,14 @@ def dataset_card(manifest: Manifest) -> str:
     environment.filters["commas"] = "{:,}".format
     environment.filters["code"] = lambda text: "`" + re.sub(r"[`\s]+", " ", str(text)) + "`"
     benchmark = manifest.benchmark
-    kinds = {task.kind: KINDS[task.kind] for task in benchmark.tasks}
+    kinds = {task.kind: KINDS[task.kind] for task in tasks_of(benchmark)}
     return environment.get_template(benchmark.card).render(
         manifest=manifest,
         benchmark=benchmark,
         official=manifest.source == "official",
-        configs={config.name: config for config in benchmark.configs},
+        configs={config.name: CONFIGS[config.name] for config in benchmark.configs},
         tasks=TASKS,
         kinds=kinds,
+        plain_warning=PLAIN_WARNING,
         has_options=any(kind.has_options for kind in kinds.values()),
     )

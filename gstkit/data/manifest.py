@@ -7,7 +7,7 @@ from typing import Any
 from gstkit.data.formats import StoredFormat
 from gstkit.errors import InputError, name_some
 from gstkit.registry import Benchmark
-from gstkit.tasks import CONFIGS, benchmark_of
+from gstkit.tasks import CONFIGS, Task, add_own_task, benchmark_of
 
 MANIFEST = "manifest.json"
 CARD = "README.md"
@@ -83,4 +83,8 @@ def _manifest(configs: dict[str, Any], **fields: Any) -> Manifest:
     frames = manifest.origin.get("sampled_frames")
     if frames is not None and not (isinstance(frames, int) and frames > 0):
         raise ValueError("'sampled_frames' is not a number of frames")
+    for own in manifest.origin.get(
+        "own_tasks", ()
+    ):  # So that nobody needs the builder's code to use the set.
+        add_own_task(Task(**own | {"images": tuple(own["images"])}))
     return manifest

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gstkit.generate.evidence import CAMERA, COARSE, Walk
+from gstkit.generate.evidence import CAMERA, COARSE, Walk, surface_points
 from gstkit.render import Renderer, boxes
 from gstkit.world import World
 from gstkit.world.axes import Camera, Pose
@@ -57,17 +57,16 @@ def target_objection(target: Target, renderer: Renderer) -> str | None:
     if item.mount == "ceiling" or max(item.size[:2]) > LONGEST_TARGET_M:
         return "target on the ceiling or too long"
     if len(target.sampled_frames) < LEAST_SAMPLED_FRAMES:
-        return "target in too few of the 64 frames"
+        return "target in too few of the sampled frames"
     pixels, x0, y0, x1, y1 = walk.boxes[:, item.id].T
 
     def shows(frames: list[int], share: float) -> bool:
         return any(_is_clear(renderer, walk.poses[frame], item, pixels[frame], share) for frame in frames)
 
     if not shows(target.sampled_frames, CLEAR_SHARE):
-        return "target small or hidden in the 64 frames"
-    uncut = np.flatnonzero(
-        (pixels >= CLEAR_PIXELS) & (x0 > 0) & (y0 > 0) & (x1 < CAMERA.width) & (y1 < CAMERA.height)
-    )
+        return "target small or hidden in the sampled frames"
+    within_the_frame = (x0 > 0) & (y0 > 0) & (x1 < CAMERA.width) & (y1 < CAMERA.height)
+    uncut = np.flatnonzero((pixels >= CLEAR_PIXELS) & within_the_frame)
     if not shows(uncut[:: max(1, len(uncut) // 12)].tolist(), WHOLE_SHARE):
         return "target never seen whole"
     return None
@@ -81,10 +80,11 @@ def _is_clear(renderer: Renderer, pose: Pose, item: Item, pixels: int, share: fl
 
 
 def name_objection(item: Item, world: World) -> str | None:
-    category, counts = CATEGORIES[item.category], Counter(other.category for other in world.items)
-    if not category.nameable:
+    """A user's own scene may have categories that the catalogue lacks. Their names are taken on trust."""
+    known, counts = CATEGORIES.get(item.category), Counter(other.category for other in world.items)
+    if known and not known.nameable:
         return "name not recognisable"
-    if counts[item.category] > 1 or any(counts[other] for other in category.lookalikes):
+    if counts[item.category] > 1 or (known and any(counts[other] for other in known.lookalikes)):
         return "name not unique"
     return None
 
@@ -100,9 +100,7 @@ def view_objection(renderer: Renderer, walk: Walk, pose: Pose, hidden: Item | No
     cramped = np.mean(ids == WALL_ID) > MOST_WALL_SHARE or np.mean(depth < NEAR_M) > MOST_NEAR_SHARE
     if landmarks < LEAST_LANDMARKS or cramped:
         return "view shows too little"
-    drawn = np.isfinite(depth)
-    points = COARSE.unproject(pose, np.where(drawn, depth, 0))[4::8, 4::8][drawn[4::8, 4::8]]
-    if walk.share_seen(points) < LEAST_OVERLAP:
+    if walk.share_seen(surface_points(pose, depth)) < LEAST_OVERLAP:
         return "view overlaps the video too little"
     # A few pixels, through a gap, show only at full size.
     if hidden and np.any(renderer.geometry(pose, CAMERA)[1] == hidden.id):

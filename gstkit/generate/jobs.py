@@ -1,30 +1,39 @@
 """One scene, from its seed to its questions, and running many of them on all cores."""
 
+import gc
 import json
+import math
 import multiprocessing
 import os
+import shutil
 import signal
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from gstkit.data import Question
-from gstkit.data.writing import WORK
+from gstkit.data.manifest import WORK, WORLDS
 from gstkit.errors import InputError
 from gstkit.files import write_atomically
-from gstkit.generate.questions import BUILDERS
-from gstkit.generate.scene import Scene, Slot
-from gstkit.generate.settings import Job
-from gstkit.tasks import TASKS
+from gstkit.generate.family import Family, Slot
+from gstkit.generate.questions import family_of, tasks_to_build
+from gstkit.generate.scene import Scene
+from gstkit.generate.settings import TWINS, Job
+from gstkit.generate.twins.filming import Order, film_sets, plan_sets
+from gstkit.generate.twins.scene import TwinScene
+from gstkit.generate.workshop import Workshop
+from gstkit.tasks import TASKS, Task
 
 # Answers are balanced within each run of this many questions: a multiple of 4 letters and 9 regions.
 BALANCED_RUN = 36
+ATTEMPTS = 4  # A generated building that cannot fill every slot is drawn again.
 
 
 def result_file(job: Job) -> str:
@@ -32,28 +41,90 @@ def result_file(job: Job) -> str:
     return f"{WORK}/{job.scene}.json"
 
 
+def slot_numbers(job: Job) -> dict[Task, range]:
+    """For each task, which of its slots are this scene's. A slot of twins stands for a whole set."""
+    settings, tasks = job.settings, tasks_to_build(job.settings)
+    if not job.is_dense:
+        return {task: job.numbers(task, _family(task).count) for task in tasks}
+    slots = math.ceil((settings.train_questions or 0) / (TWINS if settings.twins else 1))
+    return {
+        task: job.share(
+            (place + 1) * slots // len(tasks) - place * slots // len(tasks), settings.count("train")
+        )
+        for place, task in enumerate(tasks)
+    }
+
+
 def make_scene(job: Job, folder: Path) -> None:
     """Write one scene's media, its world and its result into a folder."""
     started = time.process_time()
+    attempts = 1 if job.sources else ATTEMPTS
     # One thread, because sums that are split over threads round differently.
     with threadpool_limits(1):
-        scene = Scene(job, folder)
-        questions: list[Question] = []
-        for name, builder in BUILDERS.items():
-            slots = [
-                Slot(number, job.stratified(name, number, BALANCED_RUN), job.stream(name, number))
-                for number in job.numbers(TASKS[name])
-            ]
-            questions += builder(scene, TASKS[name], slots)
+        for attempt in range(attempts):
+            gc.collect()  # An earlier scene's parts refer to one another, and hold hundreds of megabytes.
+            shutil.rmtree(folder / WORLDS / job.scene, ignore_errors=True)
+            drawn = replace(job, attempt=attempt)
+            ask = _ask_twins if job.settings.twins else _ask_plainly
+            scene, questions = ask(drawn, folder, _order(drawn), attempt == attempts - 1)
+            if questions is not None:
+                break
+    questions = [_with_typed_truth(question) for question in questions or ()]
     # Uids are hashes, so their order says nothing of the slots.
     questions.sort(key=lambda question: (list(TASKS).index(question.task), question.uid))
     result = {
         "rows": [question.as_row() for question in questions],
         "rejected": scene.rejected,
+        "reasons": scene.reasons,
         "frames": scene.frames,
         "cpu_seconds": time.process_time() - started,
     }
     write_atomically(folder / result_file(job), json.dumps(result))
+
+
+def _order(job: Job) -> Order:
+    def slot(task: Task, number: int) -> Slot:
+        return Slot(number, job.stratified(task.name, number, BALANCED_RUN), job.stream(task.name, number))
+
+    numbers = slot_numbers(job)
+    return {task: (_family(task), [slot(task, n) for n in own]) for task, own in numbers.items() if own}
+
+
+def _ask_plainly(
+    job: Job, folder: Path, order: Order, is_last: bool
+) -> tuple[Workshop, list[Question] | None]:
+    """The questions, or None if another building should be tried. A user's own task never causes that."""
+    scene, questions = Scene(job, folder), []
+    for task, (family, slots) in order.items():
+        made = list(family.build(scene, task, slots))
+        is_short = sum(question.task == task.name for question in made) < len(slots)
+        if is_short and task.official_count and not is_last:
+            return scene, None
+        questions += made
+    return scene, questions
+
+
+def _ask_twins(job: Job, folder: Path, order: Order, is_last: bool) -> tuple[Workshop, list[Question] | None]:
+    scene = TwinScene(job, folder)
+    sets = plan_sets(scene, order) if scene.is_walkable or is_last else []
+    wanted = sum(len(slots) for family, slots in order.values() if family.plan_twins)
+    return scene, film_sets(scene, sets) if len(sets) == wanted or is_last else None
+
+
+def _family(task: Task) -> Family:
+    family = family_of(task)
+    if family is None:
+        raise InputError(f"no family builds {task.name}. Name the file that adds it with `plugin=`")
+    return family
+
+
+def _with_typed_truth(question: Question) -> Question:
+    expected = _family(TASKS[question.task]).truth
+    if lacking := sorted(getattr(expected, "__required_keys__", set()) - set(question.truth or ())):
+        raise InputError(
+            f"the ground truth of {question.task} lacks {lacking}, which {expected.__name__} has"
+        )
+    return question
 
 
 def run_jobs(jobs: Sequence[Job], folder: Path, workers: int) -> Iterator[Job]:
@@ -74,8 +145,8 @@ def run_jobs(jobs: Sequence[Job], folder: Path, workers: int) -> Iterator[Job]:
         pool.shutdown()
     except BrokenProcessPool:
         raise InputError(
-            "a worker died, perhaps for lack of memory. Run the command again to resume, with fewer "
-            "`workers=`. "
+            "a worker died, perhaps for lack of memory. Run the command again to resume, "
+            "with fewer `workers=`. "
             'A script must call `build` under `if __name__ == "__main__":`'
         ) from None
     finally:

@@ -66,6 +66,7 @@ class Config:
     tasks: tuple[Task, ...]
     how_to_make: str
     published: PublishedTable | None = None
+    open_ended: bool = False  # Its tasks are whichever users have added, so none can be absent.
 
 
 @dataclass(frozen=True)

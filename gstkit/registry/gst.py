@@ -47,6 +47,11 @@ LOCAL_TASKS = (
 )
 # fmt: on
 
+# The tasks of each family of questions.
+EGOCENTRIC_TASKS = tuple(GLOBAL_TASKS[place] for place in (0, 1, 3, 4))
+POSITION_TASKS = GLOBAL_TASKS[2], GLOBAL_TASKS[5]
+SELF_TASKS, TOP_DOWN_TASKS, TRAJECTORY_TASKS = GLOBAL_TASKS[6:8], GLOBAL_TASKS[8:11], GLOBAL_TASKS[11:]
+
 # Each Global task, with its Local-Video and Local-Image counterparts.
 LOCAL_SETS = tuple(zip(GLOBAL_TASKS[3:5], LOCAL_TASKS[:2], LOCAL_TASKS[2:], strict=True))
 
@@ -77,6 +82,9 @@ LOCAL = Config(
     PublishedTable(*_CREDIT, "published_local.csv", _LOCAL_COLUMNS, average=None),
 )
 TRAIN = Config("GST-Train", "train", GLOBAL_TASKS, "`gst-bench build`")
+# Users' own tasks stand apart, so that they never enter GST-Bench's average.
+OWN = Config("GST-Own", "test", (), "`gst-bench build --plugin FILE`", open_ended=True)
+OWN_TRAIN = Config("GST-Own-Train", "train", (), OWN.how_to_make, open_ended=True)
 
 GST = Benchmark(
     name=BENCH.name,
@@ -85,7 +93,7 @@ GST = Benchmark(
     "viewpoint that it never visited?",
     arxiv="2608.05747",
     hub_id="qwerirwq/GST-Bench",
-    configs=(BENCH, LOCAL, TRAIN),
+    configs=(BENCH, LOCAL, TRAIN, OWN, OWN_TRAIN),
     importer="gstkit.data.official",
     card="gst.md.jinja",
     exportable=True,

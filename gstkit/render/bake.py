@@ -70,14 +70,14 @@ class _Rays(NamedTuple):
     direct: NDArray[np.float32]  # The brightness of the lamps, if nothing is in the way.
 
 
-def bake(world: World, packed: PackedWorld, atlas: Atlas, finder: RoomFinder) -> Lighting:
+def bake(world: World, packed: PackedWorld, atlas: Atlas, finder: RoomFinder, detail: float = 1) -> Lighting:
     rooms = packed.parts["room"][packed.face_part]
     shared = rooms == ANY_ROOM
     corners = packed.faces[shared]
     rooms[shared] = finder.nearest(
         (packed.vertices[corners] + 0.05 * packed.normals[corners]).mean(axis=1)[:, :2]
     )
-    sampling, counts = _sampling(packed, atlas)
+    sampling, counts = _sampling(packed, atlas, detail)
     columns, rows = _cells(packed, sampling)
     lighting = Lighting(*lay_out(columns, rows, rooms), *_lamps(world, packed, sampling, rooms))
     if not len(packed.faces):
@@ -110,11 +110,11 @@ def bake(world: World, packed: PackedWorld, atlas: Atlas, finder: RoomFinder) ->
     return lighting
 
 
-def _sampling(packed: PackedWorld, atlas: Atlas) -> tuple[NDArray[np.void], NDArray[np.int64]]:
+def _sampling(packed: PackedWorld, atlas: Atlas, detail: float) -> tuple[NDArray[np.void], NDArray[np.int64]]:
     """How finely each part is lit, and the number of samples on each face."""
     cell_m, samples = np.array([_DETAIL.get(i, _OTHER_DETAIL) for i in packed.parts["id"]]).reshape(-1, 2).T
     wanted = packed.areas * (samples / cell_m**2)[packed.face_part]
-    excess = max(1.0, wanted.sum() / _MOST_SAMPLES)
+    excess = max(1.0, wanted.sum() / _MOST_SAMPLES) / detail
     sampling, materials = np.zeros(len(packed.parts), _SAMPLING), atlas.materials[packed.parts["material"]]
     sampling["owner"] = packed.parts["id"] + (packed.parts["room"].astype(np.int64) + 1 << 16)
     sampling["cell_m"] = cell_m * excess**0.5

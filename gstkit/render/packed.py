@@ -11,7 +11,7 @@ from scipy import ndimage
 from gstkit.render.compiled import cross, dot, kernel, minus, row
 from gstkit.world.axes import Pose
 from gstkit.world.mesh import Material, Part
-from gstkit.world.model import World
+from gstkit.world.model import IMPORTED, World
 
 ANY_ROOM = -1
 _PLAN_CELL_M = 0.1
@@ -47,7 +47,11 @@ class PackedWorld(NamedTuple):
 
 
 def placed_parts(world: World) -> list[Placed]:
-    placed: list[Placed] = [(item.id, item.room, part) for item in world.items for part in item.parts]
+    # An imported scene may have glass or low walls, so its rooms do not show through doorways alone.
+    is_sealed = world.kind != IMPORTED
+    placed: list[Placed] = [
+        (item.id, item.room if is_sealed else None, part) for item in world.items for part in item.parts
+    ]
     return placed + [(surface.id, surface.room, surface.part) for surface in world.surfaces]
 
 

@@ -30,10 +30,13 @@ class View(NamedTuple):
 
 
 class Renderer:
-    """Draws one world, from any number of threads. Light is baked when colour is first asked for."""
+    """Draws one world, from any number of threads. Light is baked when colour is first asked for.
 
-    def __init__(self, world: World) -> None:
-        self.world = world
+    A `light_detail` below 1 bakes that share of the rays, for softer shadows in less time.
+    """
+
+    def __init__(self, world: World, light_detail: float = 1) -> None:
+        self.world, self._light_detail = world, light_detail
         self._packed, self._materials = pack(placed_parts(world))
         self._portals, self._rooms = portals(world), RoomFinder(world)
         self._look: tuple[Atlas, Lighting] | None = None
@@ -74,7 +77,7 @@ class Renderer:
         with self._baking:
             if self._look is None:
                 atlas = build_atlas(self._materials)
-                self._look = atlas, bake(self.world, self._packed, atlas, self._rooms)
+                self._look = atlas, bake(self.world, self._packed, atlas, self._rooms, self._light_detail)
             return self._look
 
     def _look_from(self, pose: Pose, camera: Camera, only: int | None = None) -> tuple[Canvas, Shading]:

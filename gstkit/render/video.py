@@ -1,7 +1,8 @@
 """H.264 video that browsers play, and copies of it with a red box."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -19,7 +20,8 @@ from gstkit.world import FRAMES_A_SECOND
 
 # Each group decodes on its own: short ones make seeking and boxing cheap, and long ones make small files.
 GROUP_FRAMES = 20
-_TICK = Fraction(1, FRAMES_A_SECOND)
+CRF = 31  # x264's measure of loss.
+LEAST_PADDING = 8  # A box's header, in bytes.
 _BT709 = 1
 _RED = (63, 102, 240)  # As Y, U and V.
 _BOX_LINE = 1 / 256  # Half the line's width, as a share of the frame's height.
@@ -27,13 +29,31 @@ _BOX_LINE = 1 / 256  # Half the line's width, as a share of the frame's height.
 # `stitchable` keeps the headers the same whatever the content, so that groups from two runs can share a file.
 _X264 = {
     "preset": "ultrafast",
-    "crf": "31",
+    "crf": str(CRF),
     "x264-params": f"keyint={GROUP_FRAMES}:scenecut=0:bframes=0:stitchable=1:cabac=1:deblock=1",
 }
 
 
-def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], threads: int | None = None) -> None:
-    """Encode RGB frames as they come. With the same `threads`, the same frames give the same bytes."""
+@dataclass(frozen=True)
+class Encoding:
+    rate: Fraction = Fraction(FRAMES_A_SECOND)  # Frames a second.
+    crf: float = CRF
+
+
+USUAL = Encoding()
+
+
+def write_video(
+    path: Path,
+    frames: Iterable[NDArray[np.uint8]],
+    threads: int | None = None,
+    key_frames: Container[int] = (),
+    encoding: Encoding = USUAL,
+) -> None:
+    """Encode RGB frames as they come. With the same `threads`, the same frames give the same bytes.
+
+    Each of `key_frames` can be decoded without any other frame.
+    """
     frames = iter(frames)
     first = next(frames, None)
     if first is None:
@@ -42,8 +62,11 @@ def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], threads: int | 
     if height % 2 or width % 2:
         raise InputError(f"{path}: H.264 for browsers needs an even width and height, not {width}x{height}.")
     with _writing(Path(path)) as container:
-        stream = container.add_stream("libx264", rate=FRAMES_A_SECOND)
-        _configure(stream.codec_context, width, height, usable_cores() if threads is None else threads)
+        stream = container.add_stream("libx264", rate=encoding.rate)
+        _configure(
+            stream.codec_context, width, height, encoding.rate, usable_cores() if threads is None else threads
+        )
+        stream.codec_context.options |= {"crf": f"{encoding.crf:g}", "forced-idr": "1"}
         planes = np.empty((height * 3 // 2, width), np.uint8)
         for index, rgb in enumerate(chain([first], frames)):
             if rgb.shape != (height, width, 3) or rgb.dtype != np.uint8:
@@ -52,7 +75,10 @@ def write_video(path: Path, frames: Iterable[NDArray[np.uint8]], threads: int | 
                     f"Every frame must be uint8 of shape {(height, width, 3)}."
                 )
             _to_yuv(np.ascontiguousarray(rgb).reshape(height, -1), *_split(planes))
-            container.mux(stream.encode(_frame(planes, index)))
+            frame = _frame(planes, index, encoding.rate)
+            if index in key_frames:
+                frame.pict_type = av.video.frame.PictureType.I
+            container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
 
 
@@ -74,17 +100,28 @@ def write_boxed_video(source: Path, path: Path, boxes: Mapping[int, Sequence[int
                         f"{source}: the box for frame {index} holds no pixel. Leave that frame out."
                     )
             copy, start = container.add_stream_from_template(stream), 0
+            rate = Fraction(stream.average_rate or FRAMES_A_SECOND)
             for group in _groups(original.demux(stream)):
                 indices = range(start, start + len(group))
                 if any(index in boxes for index in indices):
-                    group = _box_group(source, stream.codec_context, group, [boxes.get(i) for i in indices])
+                    group = _box_group(
+                        source, stream.codec_context, rate, group, [boxes.get(i) for i in indices]
+                    )
                 for index, packet in zip(indices, group, strict=True):
-                    packet.stream, packet.time_base = copy, _TICK
+                    packet.stream, packet.time_base = copy, 1 / rate
                     packet.pts, packet.dts, packet.duration = index, index, 1
                     container.mux(packet)
                 start = indices.stop
     except av.InvalidDataError as error:
         raise InputError(f"{source} is not a readable video ({error.strerror}). Write it again.") from None
+
+
+def padded(video: bytes, size: int) -> bytes:
+    """An MP4 with an empty box at its end, which players skip, that brings it to `size` bytes."""
+    room = size - len(video)
+    if room < LEAST_PADDING:
+        raise ValueError(f"a video of {len(video):,} bytes cannot be padded to {size:,}")
+    return video + room.to_bytes(4) + b"free" + bytes(room - LEAST_PADDING)
 
 
 @contextmanager
@@ -97,18 +134,18 @@ def _writing(path: Path) -> Iterator[Any]:
         yield container
 
 
-def _configure(codec: Any, width: int, height: int, threads: int) -> None:
+def _configure(codec: Any, width: int, height: int, rate: Fraction, threads: int) -> None:
     codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
-    codec.time_base, codec.framerate = _TICK, 1 / _TICK
+    codec.time_base, codec.framerate = 1 / rate, rate
     codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
     codec.color_range = av.video.reformatter.ColorRange.MPEG
     codec.thread_count, codec.thread_type = threads, "FRAME"
     codec.options = dict(_X264)
 
 
-def _frame(planes: NDArray[np.uint8], index: int) -> av.VideoFrame:
+def _frame(planes: NDArray[np.uint8], index: int, rate: Fraction) -> av.VideoFrame:
     frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
-    frame.pts, frame.time_base = index, _TICK
+    frame.pts, frame.time_base = index, 1 / rate
     return frame
 
 
@@ -130,10 +167,10 @@ def _groups(packets: Iterable[av.Packet]) -> Iterator[list[av.Packet]]:
 
 
 def _box_group(
-    source: Path, decoder: Any, group: list[av.Packet], boxes: list[Sequence[int] | None]
+    source: Path, decoder: Any, rate: Fraction, group: list[av.Packet], boxes: list[Sequence[int] | None]
 ) -> list[av.Packet]:
     encoder = av.CodecContext.create("libx264", "w")
-    _configure(encoder, decoder.width, decoder.height, threads=1)
+    _configure(encoder, decoder.width, decoder.height, rate, threads=1)
     encoder.flags |= av.codec.context.Flags.global_header
     encoder.open()
     if not all(header in decoder.extradata for header in _units(encoder.extradata or b"")):
@@ -145,7 +182,7 @@ def _box_group(
         if box is not None:
             planes = planes.copy()  # The decoder predicts the next frame from this one.
             _draw_box(planes, box)
-        packets += encoder.encode(_frame(planes, index))
+        packets += encoder.encode(_frame(planes, index, rate))
     decoder.flush_buffers()
     return [_with_lengths(packet) for packet in packets + encoder.encode(None)]
 

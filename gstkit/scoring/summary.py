@@ -185,7 +185,8 @@ def summarise(grades: Sequence[Grade], *, whole: bool = True) -> Scores:
     for task in tally.tasks:
         competencies.setdefault(task.competency, []).append(task)
     average = tally.estimate(tally.tasks, benchmark.average_over)
-    absent = tuple(task.name for task in tally.config.tasks if task not in tally.tasks)
+    expected = () if tally.config.open_ended else tally.config.tasks
+    absent = tuple(task.name for task in expected if task not in tally.tasks)
     skipped = len(grades) - len(counted)
     is_complete = whole and not (absent or average.missing or skipped)
     scores = Scores(

@@ -5,6 +5,14 @@ from collections.abc import Iterator
 from gstkit.scoring.summary import Scores, Shortcut
 from gstkit.scoring.twins import Ceiling, SetScores
 
+PLAIN_WARNING = (
+    "This is the paper's design, in which much can be answered without the video. "
+    "Given no video, a strong model "
+    "scored 100 on a target's position, its own position and its own heading, "
+    "53 on direction and 22 on distance "
+    "(ten questions each). `gst-bench build --twins` caps that for every model."
+)
+
 
 def title_of(competency: str) -> str:
     return competency.replace("_", " ").capitalize()

@@ -1,5 +1,6 @@
 """Floor plans, furniture, free space and routes. Knows nothing of pixels."""
 
+from gstkit.world.edits import add_item, fits, misfit, move_item, remove_item, turn_item
 from gstkit.world.floor import free_floor, room_at, rooms_between
 from gstkit.world.furnishing import furnish, make_world
 from gstkit.world.gltf_export import export_gltf
@@ -22,8 +23,10 @@ __all__ = [
     "FloorPlan",
     "Plan",
     "World",
+    "add_item",
     "area_range",
     "export_gltf",
+    "fits",
     "free_floor",
     "furnish",
     "import_gltf",
@@ -31,10 +34,14 @@ __all__ = [
     "make_plan",
     "make_world",
     "mirror_plan",
+    "misfit",
+    "move_item",
     "move_one_wall",
     "plan_clip",
     "plan_route",
+    "remove_item",
     "room_at",
     "rooms_between",
     "save_world",
+    "turn_item",
 ]

@@ -35,11 +35,9 @@ class Pose:
     def basis(self) -> NDArray[np.float64]:
         """Rows: the camera's right, down and forward directions in the world."""
         yaw, pitch = math.radians(self.yaw_deg), math.radians(self.pitch_deg)
-        forward = np.array(
-            [math.cos(yaw) * math.cos(pitch), math.sin(yaw) * math.cos(pitch), math.sin(pitch)]
-        )
-        right = np.array([math.sin(yaw), -math.cos(yaw), 0.0])
-        return np.stack([right, np.cross(forward, right), forward])
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        x, y, z = cos * math.cos(pitch), sin * math.cos(pitch), math.sin(pitch)
+        return np.array([[sin, -cos, 0.0], [z * cos, z * sin, -x * cos - y * sin], [x, y, z]])
 
     def bearing_deg(self, x: float, y: float) -> float:
         """The turn that would face the point: 0 ahead, left positive."""
@@ -70,13 +68,14 @@ class Camera:
             pixels = seen[..., :2] / depth * self.focal_px + (self.width / 2, self.height / 2)
         return np.concatenate([pixels, depth], axis=-1)
 
-    def unproject(self, pose: Pose, depth: NDArray[np.floating]) -> NDArray[np.float64]:
-        """The world point (height, width, 3) that each pixel of a depth image shows."""
-        across = (np.arange(self.width) + 0.5 - self.width / 2) / self.focal_px
-        down = (np.arange(self.height) + 0.5 - self.height / 2) / self.focal_px
+    def unproject(self, pose: Pose, depth: NDArray[np.floating], every: int = 1) -> NDArray[np.float64]:
+        """The world point (rows, columns, 3) that each pixel of a depth image shows, or each `every`th."""
+        chosen = slice(every // 2, None, every)
+        across = (np.arange(self.width)[chosen] + 0.5 - self.width / 2) / self.focal_px
+        down = (np.arange(self.height)[chosen] + 0.5 - self.height / 2) / self.focal_px
         right, below, forward = pose.basis()
         rays = across[None, :, None] * right + down[:, None, None] * below + forward
-        return rays * depth[..., None] + (pose.x, pose.y, pose.z)
+        return rays * depth[chosen, chosen, None] + (pose.x, pose.y, pose.z)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,7 @@ DOORWAY_REACH_M = 0.1  # Over half of an inner wall, so that a doorway's floor m
 
 
 def in_the_way(item: Item) -> bool:
-    middle, half = item.centre[2], item.size[2] / 2
-    return middle + half > STEP_OVER_M and middle - half < DUCK_UNDER_M
+    return item.top_m > STEP_OVER_M and item.transform.z < DUCK_UNDER_M
 
 
 def whole_floor(world: World) -> Polygon | MultiPolygon:
@@ -38,6 +37,10 @@ def room_at(world: World, x: float, y: float) -> int | None:
     """None in a wall, in a doorway or outside."""
     inside = shapely.intersects_xy([room.floor for room in world.rooms], x, y)
     return int(inside.argmax()) if inside.any() else None
+
+
+def nearest_room(world: World, x: float, y: float) -> int:
+    return int(shapely.distance([room.floor for room in world.rooms], shapely.Point(x, y)).argmin())
 
 
 def rooms_between(world: World, a: int, b: int) -> int:

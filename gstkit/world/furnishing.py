@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import shapely
 from numpy.random import Generator
 
 from gstkit.errors import InputError
 from gstkit.world.arrangements import Kit
-from gstkit.world.axes import wrap_deg
 from gstkit.world.catalogue import CATEGORIES
+from gstkit.world.edits import with_supports
 from gstkit.world.finishes import choose_finishes
 from gstkit.world.landmarks import deal_landmarks, place_landmark
 from gstkit.world.layout import make_plan
-from gstkit.world.mesh import Part
-from gstkit.world.model import FIRST_ITEM_ID, LIT_BY_ONE_M2, Item, Light, World, on_lattice
+from gstkit.world.model import FIRST_ITEM_ID, LIT_BY_ONE_M2, Item, Light, Transform, World
 from gstkit.world.placing import carry_out
 from gstkit.world.plan import FloorPlan, run_axis
 from gstkit.world.programmes import BUILDING_KINDS, CORRIDOR, PROGRAMMES, area_range
@@ -54,16 +52,15 @@ def furnish(plan: FloorPlan, rng: Generator) -> World:
     building, *streams = np.random.default_rng(rng.integers(2**63)).spawn(1 + len(plan.cells))
     finishes = choose_finishes(plan, building)
     landmarks = deal_landmarks(plan, building)
-    items: list[Item] = []
+    pieces: list[list[Piece]] = []
     lights: list[Light] = []
     for room, stream in enumerate(streams):
         site, kit = furnish_room(plan, room, landmarks[room], stream)
         lights += light_room(room, site, kit, finishes[room].light)
-        for piece in site.pieces:
-            items.append(_item(FIRST_ITEM_ID + len(items), room, piece))
-    surfaces = tuple(build_shell(plan, finishes))
+        pieces.append(site.pieces)
+    surfaces, items = tuple(build_shell(plan, finishes)), items_of(pieces)
     return World(
-        plan.kind, plan.height_m, plan.rooms, plan.doorways, plan.walls, surfaces, tuple(items), tuple(lights)
+        plan.kind, plan.height_m, plan.rooms, plan.doorways, plan.walls, surfaces, items, tuple(lights)
     )
 
 
@@ -139,15 +136,14 @@ def light_room(room: int, site: Site, kit: Kit, tint: Sequence[float]) -> list[L
     return lights
 
 
-def _item(id_: int, room: int, piece: Piece) -> Item:
-    cos, sin = np.cos(np.radians(piece.turn_deg)), np.sin(np.radians(piece.turn_deg))
-    turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
-    shift = on_lattice([piece.x, piece.y, piece.z])
-    parts = tuple(
-        Part(on_lattice(p.vertices @ turn) + shift, p.faces, p.material, p.uv) for p in piece.model.parts
-    )
-    outline = shapely.linestrings(np.concatenate([part.vertices[:, :2] for part in parts])).convex_hull
-    centre = (piece.x, piece.y, piece.z + piece.model.size[2] / 2)
-    mount = CATEGORIES[piece.category].mount
-    yaw_deg = wrap_deg(piece.turn_deg - 90)
-    return Item(id_, piece.category, room, mount, centre, piece.model.size, yaw_deg, outline, parts)
+def items_of(rooms: Sequence[Sequence[Piece]]) -> tuple[Item, ...]:
+    """The items of each room's pieces, numbered in order."""
+    items: list[Item] = []
+    for room, pieces in enumerate(rooms):
+        for piece in pieces:
+            category, place = CATEGORIES[piece.category], Transform(piece.x, piece.y, piece.z, piece.turn_deg)
+            id_ = FIRST_ITEM_ID + len(items)
+            items.append(
+                Item(id_, category.name, room, piece.model, place, category.mount, category.has_front)
+            )
+    return with_supports(items)

@@ -1,10 +1,9 @@
-"""A user's glTF scene as a world: one storey, one room, and lights made up to suit."""
+"""A user's glTF scene as a world: one storey, with rooms found from its walls, and lights made up to suit."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import shapely
@@ -12,25 +11,28 @@ from numpy.typing import NDArray
 from shapely import MultiPolygon, Polygon
 
 from gstkit.errors import InputError, name_some
-from gstkit.world.floor import DUCK_UNDER_M, free_floor
+from gstkit.world.edits import with_supports
+from gstkit.world.floor import DUCK_UNDER_M, free_floor, nearest_room
 from gstkit.world.gltf_read import STRUCTURE, Thing, read_things
 from gstkit.world.mesh import Material
 from gstkit.world.model import (
     CEILING_ID,
     FIRST_ITEM_ID,
     FLOOR_ID,
+    IMPORTED,
     LIT_BY_ONE_M2,
     TRIM_ID,
     WALL_ID,
     WINDOW_ID,
     Item,
     Light,
-    Room,
+    Support,
     Surface,
     World,
     on_lattice,
 )
 from gstkit.world.navigation import LEAST_FREE_M2
+from gstkit.world.partition import find_rooms
 from gstkit.world.plan import OUTER_WALL_M
 from gstkit.world.shell import flat_part
 
@@ -82,10 +84,12 @@ def import_gltf(path: str | PathLike[str]) -> World:
         surfaces.append(Surface(CEILING_ID, None, replace(lid, faces=lid.faces[:, ::-1].copy())))
     # Nameless things cannot be targets, but a walk must still go round them.
     nameless = _sliced(_triangles([thing for thing in things if not thing.category]))
-    items = _items(objects, walls, height_m)
-    rooms = (Room("room", floor),)
-    lights = _lights(floor, height_m) if floor.area else ()
-    world = World("imported", height_m, rooms, (), walls.union(nameless), tuple(surfaces), items, lights)
+    rooms, doorways = find_rooms(floor)
+    lights = tuple(
+        light for index, room in enumerate(rooms) for light in _lights(index, room.floor, height_m)
+    )
+    world = World(IMPORTED, height_m, rooms, doorways, walls.union(nameless), tuple(surfaces), (), lights)
+    world = replace(world, items=_items(objects, world)) if rooms else world
     if free_floor(world).area < LEAST_FREE_M2:
         raise InputError(
             f"{path} has no floor to walk on. Check that no object covers it, such as a group of all the "
@@ -172,39 +176,33 @@ def _closed(shape: shapely.Geometry) -> Polygon | MultiPolygon:
     return shape.buffer(HOLLOW_M, join_style="mitre").buffer(-HOLLOW_M, join_style="mitre").simplify(0.002)
 
 
-def _items(objects: Sequence[Thing], walls: Polygon | MultiPolygon, height_m: float) -> tuple[Item, ...]:
+def _items(objects: Sequence[Thing], empty: World) -> tuple[Item, ...]:
     items: list[Item] = []
     for thing in objects:
         points = np.concatenate([part.vertices for part in thing.parts]).astype(float)
         cos, sin = np.cos(np.radians(thing.yaw_deg)), np.sin(np.radians(thing.yaw_deg))
         axes = np.array([[-sin, cos, 0], [-cos, -sin, 0], [0, 0, 1]])
         low, high = (extreme(points @ axes.T, axis=0) for extreme in (np.min, np.max))
-        footprint = shapely.linestrings(points[:, :2]).convex_hull.buffer(0.001, 1)
-        mount: Literal["floor", "surface", "wall", "ceiling"] = "wall"
+        support: Support = "surface"
         if low[2] < TOUCHING_M:
-            mount = "floor"
-        elif high[2] > height_m - TOUCHING_M and low[2] > DUCK_UNDER_M:
-            mount = "ceiling"
-        centre, size = tuple(((low + high) / 2 @ axes).tolist()), tuple((high - low).tolist())
-        id_ = FIRST_ITEM_ID + len(items)
-        items.append(Item(id_, thing.category, 0, mount, centre, size, thing.yaw_deg, footprint, thing.parts))
-    hosts = [item for item in items if item.mount == "floor"]
-    tree = shapely.STRtree([host.footprint for host in hosts])
-
-    def stands_on_something(item: Item) -> bool:
-        under = tree.query(item.footprint.centroid, "within")
-        bottom = item.centre[2] - item.size[2] / 2
-        return any(hosts[i].size[2] > bottom - 0.03 for i in under) or not walls.dwithin(
-            item.footprint, TOUCHING_M
+            support = "floor"
+        elif high[2] > empty.height_m - TOUCHING_M and low[2] > DUCK_UNDER_M:
+            support = "ceiling"
+        centre, size = ((low + high) / 2 @ axes).tolist(), (high - low).tolist()
+        id_, room = FIRST_ITEM_ID + len(items), nearest_room(empty, *centre[:2])
+        items.append(
+            Item.from_parts(id_, thing.category, room, thing.parts, centre, size, thing.yaw_deg, support)
         )
 
+    def hangs_on_a_wall(item: Item) -> bool:
+        return item.support == "surface" and empty.walls.dwithin(item.footprint, TOUCHING_M)
+
     return tuple(
-        replace(item, mount="surface") if item.mount == "wall" and stands_on_something(item) else item
-        for item in items
+        replace(item, support="wall") if hangs_on_a_wall(item) else item for item in with_supports(items)
     )
 
 
-def _lights(floor: Polygon, height_m: float) -> tuple[Light, ...]:
+def _lights(room: int, floor: Polygon, height_m: float) -> tuple[Light, ...]:
     """One over each piece of floor in each square of a grid, so that small rooms get their own."""
     x0, y0, x1, y1 = floor.bounds
     xs, ys = np.meshgrid(np.arange(x0, x1, LIGHT_EVERY_M), np.arange(y0, y1, LIGHT_EVERY_M))
@@ -213,5 +211,5 @@ def _lights(floor: Polygon, height_m: float) -> tuple[Light, ...]:
     for piece in shapely.get_parts(shapely.intersection(squares, floor)):
         if piece.area > 1:
             (x, y), power = shapely.maximum_inscribed_circle(piece, 0.1).coords[0], piece.area / LIT_BY_ONE_M2
-            lights.append(Light(0, (x, y, height_m - 0.5), (power, 0.97 * power, 0.92 * power), 0.3))
+            lights.append(Light(room, (x, y, height_m - 0.5), (power, 0.97 * power, 0.92 * power), 0.3))
     return tuple(lights)

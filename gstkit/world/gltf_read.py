@@ -82,7 +82,7 @@ def _checked(path: Path) -> tuple[str, bytes]:
             if "mesh" in node
             for primitive in header["meshes"][node["mesh"]]["primitives"]
         )
-    except (ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
+    except (ValueError, LookupError, RecursionError, TypeError, AttributeError, struct.error) as error:
         raise InputError(
             f"{path} is not glTF, or is damaged. Export the scene as glTF 2.0 (.glb)."
         ) from error

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Colour = tuple[int, int, int]  # sRGB, 0 to 255
+Top = tuple[float, float, float, float, float]  # Least x and y, most x and y, and z.
 
 
 @dataclass(frozen=True)
@@ -34,3 +35,12 @@ class Part:
     faces: NDArray[np.int32]  # (m, 3)
     material: Material
     uv: NDArray[np.float32] | None = None  # (n, 2)
+
+
+@dataclass(frozen=True)
+class ItemModel:
+    """An object in its own frame: centred on the z axis, standing on z = 0, with its front towards -y."""
+
+    parts: tuple[Part, ...]
+    size: tuple[float, float, float]  # Width (x), depth (y) and height (z).
+    top: Top | None = None  # The clear rectangle on which things may stand.

@@ -52,7 +52,7 @@ def plan_route(world: World, rng: Generator, detours: int = 0) -> tuple[Pose, ..
         stops = _viewpoints(world, grid, rng)
         costs, before = grid.ways_from(stops)
         order = _with_detours(_tour(costs[:, stops], rng), costs[:, stops], detours, rng)
-        legs = [_facing_ahead(grid.relaxed(grid.way(before[a], stops[b]))) for a, b in pairwise(order)]
+        legs = [facing_ahead(grid.relaxed(grid.way(before[a], stops[b]))) for a, b in pairwise(order)]
         route = _timed(_looking_round(grid, legs, keenness))
         drafts.append((_quality(grid, route), route))
         if drafts[-1][0] >= ROUTE_SEES:
@@ -141,7 +141,7 @@ def _with_detours(order: list[int], costs: NDArray[np.float64], detours: int, rn
     return order
 
 
-def _facing_ahead(way: Points) -> Track:
+def facing_ahead(way: Points) -> Track:
     """The gaze leads the feet a little, as a walker's does."""
     ahead = np.minimum(np.arange(len(way)) + 7, len(way) - 1)
     dx, dy = (way[ahead] - way[np.maximum(ahead - 9, 0)]).T
@@ -243,7 +243,7 @@ def _wander(grid: Grid, rng: Generator, length_m: float) -> tuple[float, tuple[P
         )
         way, worst = np.concatenate([way, grid.way(before, node)[1:]]), max(worst, awkwardness)
         if np.hypot(*np.diff(way, axis=0).T).sum() > length_m:
-            poses = _timed(_facing_ahead(grid.relaxed(way)))
+            poses = _timed(facing_ahead(grid.relaxed(way)))
             walked = np.cumsum([a.distance_m(b.x, b.y) for a, b in pairwise(poses)])
             if walked[-1] >= length_m:
                 return worst, poses[: np.abs(walked - length_m).argmin() + 2]

@@ -1,9 +1,11 @@
 """A world as one file: a zip of a JSON description and a pool of numbers. docs/worlds.md gives the format."""
 
 import json
+import math
+import operator
 import zipfile
 import zlib
-from dataclasses import asdict, fields
+from dataclasses import asdict, astuple, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,16 +16,31 @@ from numpy.typing import NDArray
 
 from gstkit.errors import InputError, quote
 from gstkit.files import replacing
-from gstkit.world.mesh import Material, Part
-from gstkit.world.model import FIRST_ITEM_ID, LATTICE_M, Doorway, Item, Light, Room, Surface, World
+from gstkit.world.catalogue import CATEGORIES
+from gstkit.world.edits import with_supports
+from gstkit.world.mesh import ItemModel, Material, Part
+from gstkit.world.model import (
+    FIRST_ITEM_ID,
+    IMPORTED,
+    LAST_ITEM_ID,
+    LATTICE_M,
+    Doorway,
+    Item,
+    Light,
+    Room,
+    Surface,
+    Transform,
+    World,
+)
 
 FORMAT = "gst-bench world"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 2**30  # Unpacked. The largest scene that can be imported is well under this.
+_FARTHEST_M = 1e5
 
 
 class _Writer:
-    """Keeps one copy of each array and material. Copies of a model differ only in their first vertex."""
+    """Keeps one copy of each array and material. Items that share a model share its arrays."""
 
     def __init__(self) -> None:
         self.arrays: dict[bytes, tuple[int, int]] = {}
@@ -33,10 +50,19 @@ class _Writer:
 
     def part(self, part: Part) -> dict[str, Any]:
         steps = np.rint(part.vertices.astype(float) / LATTICE_M).astype(np.int64)
+        moves = self._pooled(np.diff(steps, axis=0, prepend=steps[:1]).T)
+        return self._triangles(part) | {"origin": steps[0].tolist(), "vertices": moves}
+
+    def model(self, model: ItemModel) -> dict[str, Any]:
+        """A model's vertices are not on the lattice, so their bits are kept."""
+        parts = [
+            self._triangles(p) | {"bits": self._pooled(p.vertices.view(np.int32).T)} for p in model.parts
+        ]
+        return {"parts": parts, "size": model.size, "top": model.top}
+
+    def _triangles(self, part: Part) -> dict[str, Any]:
         return {
             "material": self.materials.setdefault(part.material, len(self.materials)),
-            "origin": steps[0].tolist(),
-            "vertices": self._pooled(np.diff(steps, axis=0, prepend=steps[:1]).T),
             "faces": self._pooled(np.diff(part.faces, axis=0, prepend=0).T),
             "uv": None if part.uv is None else self._pooled(part.uv.astype(np.float32).view(np.int32).T),
         }
@@ -60,6 +86,8 @@ def save_world(world: World, path: str | PathLike[str]) -> None:
     def plain(value: Any) -> Any:
         if isinstance(value, Part):
             return writer.part(value)
+        if isinstance(value, ItemModel):
+            return writer.model(value)
         if isinstance(value, shapely.Geometry):
             return shapely.to_wkt(value, rounding_precision=-1)
         if isinstance(value, np.generic):
@@ -103,6 +131,10 @@ def load_world(path: str | PathLike[str]) -> World:
         LookupError,
         TypeError,
         ValueError,
+        ArithmeticError,
+        AttributeError,
+        EOFError,
+        RuntimeError,
         shapely.GEOSException,
     ) as error:
         raise InputError(
@@ -124,21 +156,40 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
         return np.ascontiguousarray(numbers[start : start + count].reshape(columns, count // columns).T)
 
     def part(entry: dict[str, Any]) -> Part:
-        vertices = (array(entry["vertices"], 3).cumsum(axis=0) + entry["origin"]) * LATTICE_M
+        if "bits" in entry:
+            vertices = array(entry["bits"], 3).view(np.float32)
+        else:
+            vertices = (array(entry["vertices"], 3).cumsum(axis=0) + entry["origin"]) * LATTICE_M
         faces = array(entry["faces"], 3).cumsum(axis=0, dtype=np.int32)
         uv = entry["uv"] and array(entry["uv"], 2).view(np.float32)
         # The renderer trusts these, and does not check its indices.
         if faces.min() < 0 or faces.max() >= len(vertices) or (uv is not None and len(uv) != len(vertices)):
             raise ValueError("a part's arrays do not agree")
+        if not np.abs(vertices).max() < _FARTHEST_M:
+            raise ValueError("a vertex is not a place")
         return Part(vertices.astype(np.float32), faces, materials[entry["material"]], uv)
 
     def item(entry: dict[str, Any]) -> Item:
-        shapes = {
-            "footprint": shapely.from_wkt(entry["footprint"]),
-            "parts": tuple(map(part, entry["parts"])),
-        }
-        return Item(**_tuples(entry) | shapes)
+        stored = _tuples(entry["model"])
+        model = ItemModel(tuple(map(part, stored["parts"])), stored["size"], stored["top"])
+        transform = Transform(**entry["transform"])
+        if len(model.size) != 3 or not np.abs([*model.size, *astuple(transform)]).max() < _FARTHEST_M:
+            raise ValueError("an object has no size or no place")
+        return replace(Item(**entry), model=model, transform=transform)
 
+    def item_of_version_1(entry: dict[str, Any]) -> Item:
+        """Its parts were stored in world coordinates, and it named no support."""
+        box = (entry[key] for key in ("centre", "size", "yaw_deg", "mount"))
+        found = Item.from_parts(
+            entry["id"], entry["category"], entry["room"], [*map(part, entry["parts"])], *box
+        )
+        is_ours = description["kind"] != IMPORTED and found.category in CATEGORIES
+        return replace(found, has_front=is_ours and CATEGORIES[found.category].has_front)
+
+    if description["version"] == 1:
+        items = with_supports([item_of_version_1(entry) for entry in description["items"]])
+    else:
+        items = tuple(map(item, description["items"]))
     world = World(
         description["kind"],
         float(description["height_m"]),
@@ -146,17 +197,28 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
         tuple(Doorway(**_tuples(door)) for door in description["doorways"]),
         shapely.from_wkt(description["walls"]),
         tuple(Surface(entry["id"], entry["room"], part(entry["part"])) for entry in description["surfaces"]),
-        tuple(map(item, description["items"])),
+        items,
         tuple(Light(**_tuples(light)) for light in description["lights"]),
     )
+    _check_references(world)
+    return world
+
+
+def _check_references(world: World) -> None:
     named = {item.room for item in world.items} | {light.room for light in world.lights}
     named |= {room for door in world.doorways for room in door.rooms}
     named |= {surface.room for surface in world.surfaces if surface.room is not None}
     if not named <= set(range(len(world.rooms))):
         raise ValueError("something is in a room that does not exist")
-    if any(item.id != FIRST_ITEM_ID + index for index, item in enumerate(world.items)):
+    ids = [FIRST_ITEM_ID - 1, *(operator.index(item.id) for item in world.items), LAST_ITEM_ID + 1]
+    if ids != sorted(set(ids)):
         raise ValueError("its objects are not numbered in order")
-    return world
+    bottoms = {item.id: item.transform.z for item in world.items}
+    for item in world.items:
+        # A support is lower than what it carries, so no chain of them can be a loop.
+        is_on_an_item = bottoms.get(item.support, math.inf) < item.transform.z  # type: ignore[arg-type]
+        if not is_on_an_item and item.support not in ("floor", "surface", "wall", "ceiling"):
+            raise ValueError(f"object {item.id} rests on something that is not under it")
 
 
 def _tuples(entry: dict[str, Any]) -> dict[str, Any]:

@@ -116,7 +116,7 @@ def test_the_operator_hides_a_spaces_entry_from_another_machine(archived, datase
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"junk", "damaged"), (gzip.compress(b'{"format_version": 2}'), "Upgrade")],
+    [(b"junk", "damaged"), (gzip.compress(b'{"format_version": 99}'), "Upgrade")],
     ids=["damaged", "newer"],
 )
 def test_an_archive_that_cannot_be_read_whole_gives_no_board(archived, dataset, hub, content, message):

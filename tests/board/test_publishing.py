@@ -9,7 +9,9 @@ import pytest
 from packaging.version import Version
 
 from gstkit.board import publishing, shipping
+from gstkit.errors import InputError
 from tests.board.models import SECRET_CATEGORY, SECRET_SEED, make_dataset
+from tests.hub_server import PAY_FIRST
 
 ROOT = Path(__file__).parents[2]
 
@@ -18,6 +20,13 @@ def files_in(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
     }
+
+
+def assert_holds(repo, files):
+    """The folder's files as they are, but for the card, which also names the viewer's tables."""
+    sent = {name: file for name, file in repo.files.items() if not name.startswith("viewer/")}
+    assert sent | {"README.md": b""} == files | {"README.md": b""}
+    assert files["README.md"].split(b"---\n", 2)[2] in sent["README.md"]
 
 
 def visibility(hub):
@@ -40,7 +49,8 @@ def test_publishing_uploads_the_folder_as_it_is_with_the_metric_and_the_space(da
         "spaces/operator/gst_metric": False,
         "spaces/operator/gst-bench": False,
     }
-    assert hub.repos["dataset", "operator/gst-bench"].files == files_in(dataset.path)
+    assert_holds(hub.repos["dataset", "operator/gst-bench"], files_in(dataset.path))
+    assert max(hub.commit_sizes) < 100 < len(hub.repos["space", "operator/gst-bench"].files)
     assert hub.repos["space", "operator/gst-bench"].settings == {
         "variables": {"GST_DATA": "operator/gst-bench", "GST_ARCHIVE": "operator/gst-bench-board"},
         "secrets": {"HF_TOKEN": "hf_for_the_space"},
@@ -56,10 +66,15 @@ def test_publishing_again_replaces_the_set_and_keeps_the_boards_archive(
     smaller = make_dataset(tmp_path / "smaller", scenes=2, questions=24)
     wanted = files_in(smaller.path)
     (smaller.path / "my-notes.txt").write_text("not for the Hub")
-    monkeypatch.setattr(publishing, "_FILES_A_COMMIT", 4)
-    assert cli("publish", "operator", "--data", smaller.path).status == 0
+    monkeypatch.setattr(publishing, "FILES_A_COMMIT", 4)
+    hub.commit_sizes.clear()
+    assert cli("publish", "operator", "--data", smaller.path, "--only", "dataset").status == 0
+    assert max(hub.commit_sizes) == 4
     repo = hub.repos["dataset", "operator/gst-bench"]
-    assert repo.files == wanted and archive.files["f/entries/e.json.gz"] == b"kept"
+    assert_holds(repo, wanted)
+    assert sum(name.startswith("viewer/") for name in repo.files) == 2
+    assert cli("publish", "operator", "--data", smaller.path, "--only", "space").status == 0
+    assert archive.files["f/entries/e.json.gz"] == b"kept"
     for files in filter(None, repo.commits.values()):
         configs = json.loads(files["manifest.json"])["configs"].values()
         assert all(shard in files for config in configs for shard in config["files"])
@@ -70,8 +85,9 @@ def test_publishing_again_replaces_the_set_and_keeps_the_boards_archive(
 def test_a_secret_sets_answers_go_only_to_a_private_repository(secret, hub, cli, half):
     assert cli("publish", "operator", "--data", secret.path.with_name(half)).status == 0
     private = hub.repos["dataset", "operator/gst-bench-private"]
-    assert private.private and private.files == files_in(secret.path)
-    assert hub.repos["dataset", "operator/gst-bench"].files == files_in(secret.path.with_name("gst-bench"))
+    assert private.private
+    assert_holds(private, files_in(secret.path))
+    assert_holds(hub.repos["dataset", "operator/gst-bench"], files_in(secret.path.with_name("gst-bench")))
     assert (
         hub.repos["space", "operator/gst-bench"].settings["variables"]["GST_DATA"]
         == "operator/gst-bench-private"
@@ -95,6 +111,33 @@ def test_a_folder_that_only_claims_to_withhold_its_answers_is_refused(secret, hu
     assert not hub.repos
 
 
+def test_a_free_account_publishes_all_but_the_gradio_space_and_is_told_why(dataset, hub, cli):
+    hub.paying.clear()
+    result = cli("publish", "operator", "--data", dataset.path)
+    assert result.status == 1 and PAY_FIRST in result.err and "--static" in result.err
+    assert "to resume" not in result.err and "Published the dataset" in result.out
+    assert_holds(hub.repos["dataset", "operator/gst-bench"], files_in(dataset.path))
+    assert "gst_metric.py" in hub.repos["space", "operator/gst_metric"].files
+    assert ("space", "operator/gst-bench") not in hub.repos
+
+
+def test_a_failed_dataset_stops_the_space_that_needs_it_but_not_the_metric(dataset, hub, cli):
+    hub.failing = "datasets/operator/gst-bench/commit"
+    result = cli("publish", "operator", "--data", dataset.path)
+    assert result.status == 1 and "to resume" in result.err and "it needs the dataset" in result.err
+    assert [name for kind, name in hub.repos if kind == "space"] == ["operator/gst_metric"]
+
+
+def test_static_pages_replace_their_own_files_and_no_others(tmp_path):
+    shipping.write_site({"index.html": b"1", "media/old.png": b"old"}, tmp_path)
+    (tmp_path / "CNAME").write_text("mine")
+    shipping.write_site({"index.html": b"2"}, tmp_path)
+    with pytest.raises(InputError, match="CNAME is not ours"):
+        shipping.write_site({"index.html": b"3", "CNAME": b"theirs"}, tmp_path)
+    shown = {name: file for name, file in files_in(tmp_path).items() if not name.startswith(".")}
+    assert shown == {"index.html": b"2", "CNAME": b"mine"}
+
+
 def test_private_makes_every_repository_private(dataset, hub, cli):
     cli("publish", "operator", "--data", dataset.path, "--private")
     assert list(visibility(hub).values()) == [True] * 4
@@ -109,7 +152,7 @@ def test_a_namespace_that_cannot_be_written_is_explained(dataset, hub, cli, name
 def test_the_published_metric_loads_with_the_wheel_beside_it_which_can_publish_in_turn(
     dataset, hub, cli, tmp_path
 ):
-    cli("publish", "operator", "--data", dataset.path)
+    cli("publish", "operator", "--data", dataset.path, "--only", "metric", "space")
     files = hub.repos["space", "operator/gst_metric"].files
     assert files["requirements.txt"].decode().strip().endswith(f"/gst_metric/resolve/main/{shipping.WHEEL}")
     (wheel := tmp_path / shipping.WHEEL).write_bytes(files[shipping.WHEEL])

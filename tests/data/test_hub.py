@@ -9,7 +9,10 @@ import pytest
 
 import gst_bench
 from gstkit.data import open_dataset
+from gstkit.data.hub import open_hub_dataset
+from gstkit.errors import InputError
 from tests.hub_server import running_hub
+from tests.released.surface import STORED
 from tests.releases import FRAMES, frame_number, write_records
 
 
@@ -74,18 +77,51 @@ def test_a_rows_frames_come_from_a_hub_id_with_only_its_own_video_fetched(hub, i
     assert fetched == {"manifest.json", row["video"]}
 
 
-def test_load_dataset_reads_a_published_folder_whole_and_streaming(hub, imported, cli):
-    assert cli("publish", "operator", "--data", imported.path).status == 0
+def test_a_hub_dataset_fetches_each_file_once_when_asked_and_keeps_to_its_commit(hub, imported):
+    def fetched():
+        return {line.split("/", 6)[6] for line in hub.requests if "/resolve/" in line}
+
+    hub.add("user-a/set", imported.path)
+    dataset, video = open_hub_dataset("user-a/set"), next(imported.questions()).video
+    assert (dataset.fingerprint, fetched()) == (imported.fingerprint, {"manifest.json"})
+    hub.add("user-a/set")  # Its owner empties it.
+    assert dataset.locate(video).read_bytes() == imported.locate(video).read_bytes()
+    assert fetched() == {"manifest.json", video}
+    hub.requests.clear()
+    dataset.locate(video)
+    for absent in ("media/00/00.mp4", "../manifest.json"):
+        with pytest.raises(InputError):
+            dataset.locate(absent)
+    assert hub.requests == []
+    with pytest.raises(InputError, match="gst-bench import"):
+        open_hub_dataset("user-a/set")
+
+
+def test_every_published_config_loads_and_the_viewers_have_pictures_and_video(hub, tmp_path, cli):
+    # This folder's card, from the first release, declares a config that cannot load.
+    folder = open_dataset(STORED / "gst-bench")
+    assert cli("publish", "operator", "--data", folder.path, "--only", "dataset").status == 0
     script = """
-import datasets, json
+import json, sys
+sys.modules.update(torch=None, torchcodec=None)
+import datasets
 datasets.config.USE_PARQUET_EXPORT = False  # That would ask the dataset viewer, which is another host.
-whole = datasets.load_dataset("operator/gst-bench", split="test")
-local = datasets.load_dataset("operator/gst-bench", "GST-Bench-Local", split="test", streaming=True)
-print(json.dumps([list(whole), list(local)]))
+name = "operator/gst-bench"
+whole = datasets.load_dataset(name, split="test")
+local = datasets.load_dataset(name, "GST-Bench-Local", split="test", streaming=True)
+shown = datasets.load_dataset(name, "GST-Bench-viewer", split="test")
+kinds = [type(shown.features["video"]).__name__, type(shown.features["images"].feature).__name__]
+first = shown[0] | {"images": [image.getpixel((0, 0)) for image in shown[0]["images"]]}
+print(json.dumps([datasets.get_dataset_config_names(name), list(whole), list(local), kinds, first]))
 """
     result = subprocess.run(
         [sys.executable, "-c", script], env=hub.environment(None), capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
-    expected = [[q.as_row() for q in imported.questions(config)] for config in (None, "GST-Bench-Local")]
-    assert json.loads(result.stdout) == expected
+    configs, whole, local, kinds, first = json.loads(result.stdout)
+    assert configs == ["GST-Bench", "GST-Bench-Local", "GST-Bench-viewer", "GST-Bench-Local-viewer"]
+    assert [whole, local] == [[q.as_row() for q in folder.questions(config)] for config in configs[:2]]
+    assert kinds == ["Video", "Image"]
+    assert first["video"]["path"] == f"hf://datasets/operator/gst-bench@main/{whole[0]['video']}"
+    pictures = gst_bench.images(whole[0], folder.path)
+    assert [colour[:3] for colour in first["images"]] == [list(p.getpixel((0, 0))) for p in pictures] != []

@@ -73,8 +73,9 @@ def test_local_image_drops_the_video_and_its_mention(imported, tmp_path):
 
 
 def test_an_absent_config_says_how_to_make_it(imported, tmp_path):
-    with pytest.raises(FileNotFoundError, match="Make it with `gst-bench build`"):
+    with pytest.raises(ValueError, match=r"Available: \['GST-Bench', 'GST-Bench-Local'\]"):
         load_dataset(str(imported.path), "GST-Train", split="train", cache_dir=tmp_path)
+    assert "Make it with `gst-bench build`" in (imported.path / "README.md").read_text()
     with pytest.raises(InputError, match="Make it with `gst-bench build`"):
         imported.config_name("GST-Train")
 

@@ -1,20 +1,21 @@
 import json
 import math
-import shutil
 import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 from datasets import load_dataset
 
 import gst_bench
-from gstkit.audit import audit
-from gstkit.data import open_dataset
+from gstkit.data import frame_indices, open_dataset
+from gstkit.data.frames import count_frames
 from gstkit.data.writing import WORK, draft_of, drafting
-from gstkit.generate import Settings, secret
+from gstkit.generate import Settings
 from gstkit.generate.jobs import result_file
 from gstkit.tasks import GLOBAL_TASKS, TASKS
+from gstkit.world.model import FLOOR_ID
 
 
 def test_all_three_configs_load_and_every_task_is_there(generated, tmp_path):
@@ -83,51 +84,30 @@ def test_a_count_that_cannot_be_met_is_reported(generated, tmp_path, cli):
         (draft / result_file(next(settings.jobs()))).write_text(json.dumps(result))
         raise KeyboardInterrupt
     printed = cli("build", "--out", out, "--scenes", 1, "--train-scenes", 0).out
-    assert printed.split()[-3:] == [GLOBAL_TASKS[0].name, "1", "2"]
+    assert f"{GLOBAL_TASKS[0].name} 1 2 Direction (visual): too few candidates" in " ".join(printed.split())
     assert "1 of the 2 questions wanted" in (out / "README.md").read_text()
 
 
-def test_a_hard_secret_set_gives_nothing_away_and_scores_in_private(tmp_path, cli, monkeypatch):
-    seed = 0x9E3779B97F4A7C15F39CC0605CEDC834
-    monkeypatch.setattr(secret.secrets, "randbits", lambda _: seed)
-    public, private = tmp_path / "set", tmp_path / "set-private"
-    arguments = (
-        "build",
-        "--secret",
-        "--out",
-        public,
-        "--scenes",
-        1,
-        "--train-scenes",
-        0,
-        "--difficulty",
-        "hard",
-    )
-    assert str(seed) not in cli(*arguments).out
-    shown, kept = open_dataset(public), open_dataset(private)
-    assert kept.manifest.origin["seed"] == seed
-    assert not any(str(seed).encode() in path.read_bytes() for path in public.rglob("*") if path.is_file())
-    assert {
-        (q.answer, q.truth, q.factors) for config in shown.manifest.configs for q in shown.questions(config)
-    } == {(None,) * 3}
-    assert audit(shown).ok and audit(kept).ok
+def test_a_scene_films_only_what_its_tasks_need(tmp_path):
+    dataset = gst_bench.build(tmp_path / "set", scenes=1, train_scenes=0, tasks=["trajectory"])
+    assert {path.name[:4] for path in dataset.path.glob("worlds/*/*.json")} == {"clip"}
+    assert [question.task for question in dataset.questions()] == [GLOBAL_TASKS[-1].name] * 2
 
-    linked = {question.global_uid for question in kept.questions("GST-Bench-Local")}
-    far = [
-        q.factors["rooms_between"] for q in kept.questions() if "Egocentric" in q.task and q.uid not in linked
-    ]
-    assert min(far) >= 1
 
-    right = {
-        ours.uid: theirs.answer for ours, theirs in zip(shown.questions(), kept.questions(), strict=True)
-    }
-    (tmp_path / "right.json").write_text(json.dumps(right))
-    assert "has no answers" in cli("score", tmp_path / "right.json", "--data", public).err
-    assert (
-        json.loads(cli("score", tmp_path / "right.json", "--data", private, "--json").out)["average"] == 100
-    )
+def test_geometry_lays_each_frames_floor_at_height_zero_and_the_target_at_its_place(generated):
+    question = next(q for q in generated.questions() if "Direction" in q.task)
+    found = gst_bench.geometry(question.as_row(), generated.path)
+    assert found.indices == frame_indices(count_frames(generated.locate(question.video)))
+    assert (len(found.frames.poses), len(found.stills.poses)) == (64, 1)
+    views, target = found.frames, question.truth["target"]
 
-    assert "cannot be made again" in cli(*arguments).err
-    shutil.rmtree(public)
-    assert cli(*arguments).status == 0
-    assert open_dataset(public).manifest == shown.manifest
+    def points(frame, wanted):
+        rows, columns = np.nonzero(views.ids[frame] == wanted)
+        rays = np.linalg.solve(views.intrinsics, [columns + 0.5, rows + 0.5, np.ones(len(rows))])
+        return (
+            views.camera_to_world[frame] @ [*(rays * views.depth[frame, rows, columns]), np.ones(len(rows))]
+        )[:3]
+
+    assert np.abs(np.hstack([points(frame, FLOOR_ID) for frame in (0, 30, 63)])[2]).max() < 0.005
+    best = (views.ids == target["id"]).sum(axis=(1, 2)).argmax()
+    assert math.dist(points(best, target["id"]).mean(axis=1), target["position"]) < 1

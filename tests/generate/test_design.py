@@ -1,15 +1,18 @@
 """The parts of the generator that need no rendering."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 import pytest
 import shapely
 
+from gstkit.audit.checkers import CHECKERS
 from gstkit.errors import InputError
-from gstkit.generate.buildings import Family, outline_key, wall_difference_m
+from gstkit.generate import settings
 from gstkit.generate.jobs import BALANCED_RUN
-from gstkit.generate.questions import BUILDERS
+from gstkit.generate.lineups import GeneratedLineup, outline_key, wall_difference_m
+from gstkit.generate.questions import family_of
 from gstkit.generate.settings import DIFFICULTIES, Job, Settings
 from gstkit.tasks import GLOBAL_TASKS
 from gstkit.world import Plan
@@ -20,8 +23,38 @@ def plan_of(*rects):
     return Plan("flat", 2.6, tuple(Cell("study", rect) for rect in rects), (), ())
 
 
-def test_every_task_has_a_builder():
-    assert set(BUILDERS) == {task.name for task in GLOBAL_TASKS}
+def test_every_task_has_a_family_with_twins_and_reasoning_and_a_checker():
+    for task in GLOBAL_TASKS:
+        family = family_of(task)
+        assert task in family.tasks and family.plan_twins and family.reasoning and task in CHECKERS
+
+
+def test_a_task_without_an_official_count_takes_its_familys():
+    task = replace(GLOBAL_TASKS[0], official_count=None)
+    assert sum(len(job.numbers(task, 120)) for job in Settings("full", train_scenes=0).jobs()) == 120
+
+
+def test_twins_meet_the_official_counts_to_within_a_set():
+    jobs = list(Settings("full", train_scenes=0, twins=True).jobs())
+    for task in GLOBAL_TASKS:
+        assert abs(4 * sum(len(job.numbers(task)) for job in jobs) - task.official_count) <= 2
+
+
+def test_new_questions_or_new_pixels_keep_a_seeds_buildings(monkeypatch):
+    def drawn():
+        job = Job(Settings(), "test", 0)
+        return GeneratedLineup(job).own, job.stream("slot").random()
+
+    building, question = drawn()
+    monkeypatch.setattr(settings, "APPEARANCE_VERSION", 99)
+    assert drawn() == (building, question)
+    monkeypatch.setattr(settings, "QUESTIONS_VERSION", 99)
+    assert drawn()[0] == building and drawn()[1] != question
+
+
+def test_a_scene_whose_buildings_are_too_alike_draws_more():
+    for job in Settings(seed=41, scenes=8, train_scenes=0).jobs():
+        assert next(GeneratedLineup(job).distractors(job.stream("options"), Counter()), None)
 
 
 def test_the_full_preset_asks_for_the_official_counts():
@@ -56,7 +89,7 @@ def test_no_outline_of_any_option_is_on_both_sides_of_the_split(difficulty):
     for seed in range(3):
         for split, seen in halves.items():
             job = Job(Settings(seed=seed, difficulty=difficulty), split, 0)
-            family = Family(job)
+            family = GeneratedLineup(job)
             for three, margin_m in islice(family.distractors(job.stream("options"), Counter()), 2):
                 plans = [building.plan for building in (family.own, *three)]
                 areas = [plan.area_m2 for plan in plans]
@@ -74,7 +107,7 @@ def test_no_outline_of_any_option_is_on_both_sides_of_the_split(difficulty):
 
 def test_harder_sets_have_larger_buildings():
     areas = [
-        sum(Family(Job(Settings(difficulty=name), "test", n)).own.plan.area_m2 for n in range(5))
+        sum(GeneratedLineup(Job(Settings(difficulty=name), "test", n)).own.plan.area_m2 for n in range(5))
         for name in DIFFICULTIES
     ]
     assert areas[0] * 1.3 < areas[1] < areas[2] / 1.3

@@ -20,9 +20,11 @@ from gstkit.board import Model, open_board
 from gstkit.board.notes import Attempt, Verdict
 from gstkit.cli import main
 from gstkit.data import open_dataset
+from gstkit.run import grade_run
 from gstkit.world import load_world
 from tests.hub_server import running_hub
 from tests.releases import make_records, write_records
+from tests.siblings.releases import write_spacecast, write_viewspatial
 from tests.space.serving import serving
 
 
@@ -85,6 +87,23 @@ def record(generated, scratch):
         "world": surface.world_facts(load_world(world)),
     }
     write("facts", facts)
+    record_siblings_and_exports(scratch)
+
+
+def record_siblings_and_exports(scratch):
+    siblings = {}
+    for name, write_release in {"viewspatial": write_viewspatial, "spacecast": write_spacecast}.items():
+        dataset = gst_bench.import_release(write_release(scratch / f"{name}-release"), scratch / name)
+        main(["run", "baseline/random", f"--data={dataset.path}", f"--out={scratch / f'{name}-run'}"])
+        siblings[name] = {
+            "fingerprint": dataset.fingerprint,
+            "average": grade_run(scratch / f"{name}-run", dataset).scores.average.score,
+        }
+        for folder in (name, f"{name}-run"):
+            shutil.copytree(scratch / folder, scratch / "siblings" / folder)
+    shutil.make_archive(STORED / "siblings", "gztar", scratch / "siblings")
+    write("siblings", siblings)
+    write("exports", surface.export_keys(open_dataset(STORED / "gst-bench"), scratch / "exports"))
 
 
 if __name__ == "__main__":

@@ -126,6 +126,26 @@ def metric_output(home):
     )
 
 
+def export_keys(dataset, home):
+    """The keys of the first record in each file that each format writes."""
+    from gstkit.train import export
+
+    options = {
+        "trl": {"config": "GST-Bench", "frames": 2},
+        "llamafactory": {"config": "GST-Bench"},
+        "official": {},
+        "lmms-eval": {"frames": 2},
+    }
+    for name, chosen in options.items():
+        export(dataset, name, home / name, **chosen)
+    keys = {}
+    for path in sorted(home.rglob("*.json*")):
+        text = path.read_text()
+        first = json.loads(text.splitlines()[0] if path.suffix == ".jsonl" else text)
+        keys[path.relative_to(home).as_posix()] = sorted(key_paths(first))
+    return keys
+
+
 def space_endpoints(served):
     """The parameters of each endpoint that `gradio_client` can call."""
     endpoints = served.http.get("gradio_api/info").raise_for_status().json()["named_endpoints"]

@@ -75,6 +75,21 @@ def test_a_dataset_folder_opens_whole(home):
     assert [frame_number(frame) for frame in gst_bench.frames(row, dataset.path, 2)] == [0, 89]
 
 
+@pytest.mark.parametrize("name", ["viewspatial", "spacecast"])
+def test_a_siblings_folder_and_run_keep_their_fingerprint_and_score(name, tmp_path):
+    shutil.unpack_archive(STORED / "siblings.tar.gz", tmp_path, filter="data")
+    dataset = open_dataset(tmp_path / name)
+    assert all(dataset.locate(path) for question in dataset.questions() for path in question.media)
+    average = grade_run(tmp_path / f"{name}-run", dataset).scores.average.score
+    assert {"fingerprint": dataset.fingerprint, "average": pytest.approx(average)} == pinned("siblings")[name]
+
+
+def test_exports_keep_their_files_and_keys(home):
+    new = surface.export_keys(open_dataset(home / "gst-bench"), home / "exports")
+    lost = {name: set(keys) - set(new.get(name, ())) for name, keys in pinned("exports").items()}
+    assert {name: keys for name, keys in lost.items() if keys} == {}
+
+
 def test_a_run_keeps_its_score_and_resumes_without_asking_again(home, cli):
     graded = grade_run(home / "run", open_dataset(home / "gst-bench"))
     assert graded.record.model == "baseline/random"

@@ -28,16 +28,15 @@ def room(*blocks, half_m=3.0, floor=GREY, lamp=(0.0, 0.0, 2.7)):
         Surface(id_, 0, Part(shell.vertices, shell.faces[keep], paint)) for id_, keep, paint in sides
     )
     items = tuple(
-        Item(
+        Item.from_parts(
             FIRST_ITEM_ID + index,
             "block",
             0,
-            mount,
+            (block(low, high, material),),
             tuple(np.add(low, high) / 2),
             tuple(np.subtract(high, low)),
-            0.0,
-            shapely.box(*low[:2], *high[:2]),
-            (block(low, high, material),),
+            -90.0,
+            mount,
         )
         for index, (low, high, material, mount) in enumerate(blocks)
     )

@@ -21,7 +21,7 @@ def test_a_preview_holds_a_walk_maps_and_a_world_that_previews_again(tmp_path, c
     own = tmp_path / "world.glb"
     before = own.read_bytes()
     assert main(["preview", "--scene", str(own), "--size", "64x64", "--out", str(tmp_path)]) == 0
-    assert len(load_world(tmp_path / "world.zip").rooms) == 1
+    assert load_world(tmp_path / "world.zip").kind == "imported"
     assert own.read_bytes() == before
 
 

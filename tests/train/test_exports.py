@@ -9,6 +9,7 @@ from PIL import Image
 import gst_bench
 from gstkit.data import open_dataset
 from gstkit.data.writing import describe
+from gstkit.prompts import Video
 from gstkit.tasks import GLOBAL_TASKS
 from gstkit.train import export
 from tests.releases import frame_number, make_records, write_records

@@ -1,6 +1,7 @@
 import io
 import json
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -15,6 +16,8 @@ from gstkit.world import (
     import_gltf,
     load_world,
     plan_route,
+    room_at,
+    rooms_between,
     save_world,
 )
 from gstkit.world.model import CEILING_ID, WINDOW_ID
@@ -68,6 +71,17 @@ def test_a_scene_with_behavior_names_becomes_a_world_that_can_be_walked(tmp_path
     route = plan_route(world, np.random.default_rng(0))
     assert min(pose.x for pose in route) < 3.9 and max(pose.x for pose in route) > 4.1
     assert all(-2.5 < pose.y < -1.5 for pose in route if abs(pose.x - 4) < 0.1)
+
+
+def test_rooms_are_found_from_the_walls(flat, tmp_path):
+    export_gltf(flat, tmp_path / "flat.glb")
+    world = import_gltf(tmp_path / "flat.glb")
+    found = [room_at(world, *room.floor.centroid.coords[0]) for room in flat.rooms]
+    narrow = [door for door in flat.doorways if np.hypot(*np.subtract(door.start, door.end)) < 1.3]
+    assert narrow and all(rooms_between(world, *(found[room] for room in door.rooms)) == 1 for door in narrow)
+    assert len(world.rooms) <= len(flat.rooms)
+    expected = Counter((item.category, found[item.room]) for item in flat.items)
+    assert Counter((item.category, item.room) for item in world.items) == expected
 
 
 def test_names_as_modelling_tools_write_them_are_read_and_default_ones_are_not(tmp_path):

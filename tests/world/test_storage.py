@@ -37,12 +37,14 @@ def test_a_saved_world_loads_exactly_and_is_small(flat, saved):
 @pytest.mark.parametrize(
     ("change", "says"),
     [
-        (lambda world: world.update(version=2), "Upgrade"),
+        (lambda world: world.update(version=99), "Upgrade"),
         (lambda world: world.update(format="other"), "not a saved world"),
         (lambda world: world.pop("rooms"), "damaged"),
         (lambda world: world["items"][0].update(room=99), "room that does not exist"),
         (lambda world: world["items"].reverse(), "not numbered"),
-        (lambda world: world["items"][0]["parts"][0].update(vertices=[0, 3]), "do not agree"),
+        (lambda world: world["items"][0]["model"]["parts"][0].update(bits=[0, 3]), "do not agree"),
+        (lambda world: world["items"][0].update(support=16), "not under it"),
+        (lambda world: world["items"][0]["transform"].update(x=float("nan")), "no place"),
     ],
 )
 def test_a_newer_or_altered_file_is_refused_with_the_cause(saved, change, says):

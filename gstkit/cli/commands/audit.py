@@ -1,7 +1,8 @@
 """Check a dataset folder, and exit with 1 if it fails.
 
-Files and rows are checked in any folder. In a generated one, every answer is derived again from rendered
-depth and ids, and solvers that never watch the video are fitted on GST-Train and scored on GST-Bench.
+Files and rows are checked in any folder, and its blind ceiling is computed. In a generated one, every answer
+is derived again from the true poses, and from rendered depth and ids. Where there are no twins, solvers that
+do not look are fitted and scored.
 """
 
 import argparse
@@ -9,7 +10,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gstkit.cli.arguments import add_json
+from gstkit.cli.arguments import add_json, add_plugin
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,15 +22,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="default: %(default)s",
     )
+    add_plugin(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from gstkit.audit import audit
-    from gstkit.cli.tables import dataset_summary
+    from gstkit.cli.tables import dataset_summary, table
     from gstkit.data import open_dataset
+    from gstkit.scoring.wording import blind_sentence
+    from gstkit.tasks import TASKS
 
     dataset = open_dataset(args.folder)
+    if args.plugin or "own_tasks" in dataset.manifest.origin:
+        from gstkit.generate.questions import load_plugins
+        from gstkit.generate.sources import Source
+
+        load_plugins(tuple(map(Source.of, args.plugin or ())))
     result = audit(dataset)
     if args.json:
         print(json.dumps(result.as_dict() | {"fingerprint": dataset.fingerprint}, indent=2))
@@ -43,6 +52,12 @@ def run(args: argparse.Namespace) -> int:
     figures = {name: check.figures for name, check in result.checks.items()}
     if answers := figures.get("answers"):
         print(f"\nAnswers derived again: {answers['derived']:,}. In agreement: {answers['agreed']:,}.")
+    print()
+    for config, ceiling in result.ceilings.items():
+        rows = [[TASKS[task].title, f"{most:.1f}"] for task, most in ceiling.tasks.items()]
+        print(table([config, "Blind ceiling"], [*rows, ["Average", f"{ceiling.average:.1f}"]]))
+    if not result.ceilings:
+        print(blind_sentence(None))
     if shortcuts := figures.get("shortcuts"):
         print(f"\n{_shortcut_table(shortcuts)}")
     return int(not result.ok)

@@ -6,7 +6,7 @@ command takes up the scenes that were finished.
 
 import argparse
 
-from gstkit.cli.arguments import whole_number
+from gstkit.cli.arguments import add_plugin, add_tasks, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--preset",
         choices=("quick", "full"),
         default="quick",
-        help="quick: 4 small scenes, in about a minute (the default). full: 50, with the official counts",
+        help="quick: a few scenes, in a minute or two (the default). full: 50, with the official counts",
     )
     parser.add_argument(
         "--difficulty",
@@ -28,18 +28,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="standard",
         help="default: %(default)s",
     )
+    parser.add_argument(
+        "--twins",
+        action="store_true",
+        help="sets of four questions that differ only in their videos, which caps what can be scored blind",
+    )
+    parser.add_argument("--benchmark", metavar="NAME", help="gst (the default), spacecast or viewspatial")
+    parser.add_argument(
+        "--worlds",
+        nargs="+",
+        action="extend",
+        metavar="PATH",
+        help="your own scenes: glTF files, saved worlds, or folders of them",
+    )
+    add_tasks(parser)
+    add_plugin(parser)
     seeds = parser.add_mutually_exclusive_group()
     seeds.add_argument("--seed", type=whole_number(0), metavar="N", help="default: 0")
     seeds.add_argument(
         "--secret",
         action="store_true",
-        help="draw an unguessable seed, and keep the answers in FOLDER-private",
+        help="draw an unguessable seed, and keep the answers in FOLDER-private; implies --twins",
     )
     parser.add_argument(
         "--scenes", type=whole_number(0), metavar="N", help="for evaluation (default: the preset's)"
     )
     parser.add_argument(
-        "--train-scenes", type=whole_number(0), metavar="N", help="for GST-Train (quick: 2, full: 30)"
+        "--train-scenes", type=whole_number(0), metavar="N", help="for training (default: the preset's)"
+    )
+    parser.add_argument(
+        "--train-questions",
+        type=whole_number(1, 10**8),
+        metavar="N",
+        help="a training set of this size, which asks more of each scene and films only the sampled frames",
     )
     parser.add_argument(
         "--workers", type=whole_number(1, 1024), metavar="N", help="processes (default: one a core)"
@@ -55,17 +76,7 @@ def run(args: argparse.Namespace) -> None:
     import gst_bench
     from gstkit.cli.tables import build_summary
 
-    dataset = gst_bench.build(
-        args.out,
-        preset=args.preset,
-        difficulty=args.difficulty,
-        seed=args.seed,
-        secret=args.secret,
-        scenes=args.scenes,
-        train_scenes=args.train_scenes,
-        workers=args.workers,
-        ray=args.ray,
-    )
+    dataset = gst_bench.build(**{name: value for name, value in vars(args).items() if name != "_command"})
     summary = build_summary(dataset)
     # The dataset at a URL has only a temporary path.
     print(summary.replace(str(dataset.path), args.out, 1) if "://" in args.out else summary)

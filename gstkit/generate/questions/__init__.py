@@ -1,28 +1,79 @@
-"""One builder for each task. A builder yields a question for each slot that the scene can fill."""
+"""The families of questions, one to a file, and those that users add."""
 
-from collections.abc import Callable, Iterator, Sequence
+import importlib.util
+import sys
+from functools import cache
+from importlib.metadata import entry_points
 
-from gstkit.data import Question
-from gstkit.generate.questions.egocentric import egocentric
-from gstkit.generate.questions.object_position import object_position
-from gstkit.generate.questions.self_localization import self_localization
-from gstkit.generate.questions.top_down import top_down
-from gstkit.generate.questions.trajectory import trajectory
-from gstkit.generate.scene import Scene, Slot
-from gstkit.tasks import Task
+from gstkit.errors import InputError, quote
+from gstkit.generate.family import Family
+from gstkit.generate.questions import egocentric, object_position, self_localization, top_down, trajectory
+from gstkit.generate.settings import Settings
+from gstkit.generate.sources import Source
+from gstkit.tasks import LOCAL_SETS, TASKS, Task, add_own_task, benchmark_of
+
+ENTRY_POINTS = "gst_bench.families"
 
 # In the order that they run. Position comes first, so that the other visual tasks can use its boxed videos.
-BUILDERS: dict[str, Callable[[Scene, Task, Sequence[Slot]], Iterator[Question]]] = {
-    "Object_Localization_Global_Position_visual": object_position,
-    "Object_Localization_Global_Position_semantic": object_position,
-    "Object_Localization_Egocentric_Direction_visual": egocentric,
-    "Object_Localization_Egocentric_Distance_visual": egocentric,
-    "Object_Localization_Egocentric_Direction_semantic": egocentric,
-    "Object_Localization_Egocentric_Distance_semantic": egocentric,
-    "Self_Localization_Global_Position": self_localization,
-    "Self_Localization_Global_Orientation": self_localization,
-    "Global_Structure_Understanding_Topdown_Selection_Easy": top_down,
-    "Global_Structure_Understanding_Topdown_Selection_Medium": top_down,
-    "Global_Structure_Understanding_Topdown_Selection_Hard": top_down,
-    "Global_Structure_Understanding_Trajectory_Selection": trajectory,
-}
+_BUILT_IN = (object_position, egocentric, self_localization, top_down, trajectory)
+_FAMILIES: dict[Task, Family] = {task: each.FAMILY for each in _BUILT_IN for task in each.FAMILY.tasks}
+_TASKS_OF_FILES: dict[Source, set[Task]] = {}
+_COUNTERPARTS = {local: task for task, *variants in LOCAL_SETS for local in variants}
+
+
+def family_of(task: Task) -> Family | None:
+    return _FAMILIES.get(_COUNTERPARTS.get(task, task))
+
+
+def add_family(family: Family) -> None:
+    """Add a family of one's own. Its tasks are built into the configs GST-Own and GST-Own-Train."""
+    for task in family.tasks:
+        if task.official_count is None and family.count < 1:
+            raise InputError(f"{task.name} would get no questions. Give its family a count of 1 or more")
+        add_own_task(task)
+        _FAMILIES[task] = family
+
+
+def load_plugins(files: tuple[Source, ...] = ()) -> None:
+    """Run these Python files, and the modules that installed packages offer. Each calls `add_family`."""
+    _load_installed()
+    for source in files:
+        _load_file(source)
+
+
+def tasks_to_build(settings: Settings) -> list[Task]:
+    """In the order that they run. A Local task comes with its counterpart."""
+    load_plugins(settings.plugins)
+    chosen = {_COUNTERPARTS.get(TASKS[name], TASKS[name]) for name in settings.tasks}
+    offered = [task for task in _FAMILIES if benchmark_of(task.name) is settings.entry]
+    return [task for task in offered if task in chosen or (not chosen and _is_offered(task, settings))]
+
+
+def _is_offered(task: Task, settings: Settings) -> bool:
+    """A file's tasks are built only where that file is named, whatever else this process has loaded."""
+    files = [source for source, tasks in _TASKS_OF_FILES.items() if task in tasks]
+    return not files or any(source in settings.plugins for source in files)
+
+
+@cache
+def _load_installed() -> None:
+    for point in entry_points(group=ENTRY_POINTS):
+        point.load()
+
+
+def _load_file(source: Source) -> None:
+    if source in _TASKS_OF_FILES:
+        return
+    spec = importlib.util.spec_from_file_location(f"gst_plugin_{source.sha256[:12]}", source.path)
+    if spec is None or spec.loader is None:
+        raise InputError(f"{source.path} is not a Python file. Its name must end in .py")
+    before = dict(_FAMILIES)
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except SyntaxError as error:
+        raise InputError(f"{source.path}, line {error.lineno}: {quote(error.msg)}") from None
+    added = {task for task, family in _FAMILIES.items() if before.get(task) is not family}
+    if not added:
+        raise InputError(f"{source.path} adds no task. It must call `gstkit.generate.add_family`")
+    _TASKS_OF_FILES[source] = added

@@ -2,15 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
 from gstkit.data import Question
-from gstkit.generate import filters, prompts
+from gstkit.generate import filters, narration, wording
 from gstkit.generate.evidence import rounded
+from gstkit.generate.family import Family, Slot, TargetTruth, ViewTruth
 from gstkit.generate.filters import Target
-from gstkit.generate.scene import Scene, Slot
+from gstkit.generate.narration import Facts
+from gstkit.generate.scene import Scene
+from gstkit.generate.twins.scene import TwinScene, View
+from gstkit.generate.twins.sets import FollowUp, Take, Twin, TwinSet
+from gstkit.generate.twins.spread import GAPS, Choices, far_apart
+from gstkit.generate.twins.targets import Candidates
+from gstkit.registry.gst import EGOCENTRIC_TASKS
+from gstkit.render.video import CRF
 from gstkit.tasks import LOCAL_SETS, Task
 from gstkit.world.axes import Pose, wrap_deg
 
@@ -21,11 +30,16 @@ LOCAL_FARTHEST_M = 6.5
 LOCAL_LEAST_TURN_DEG = 60
 LOCAL_BEARING_DEG = 38  # The farthest to the side that a whole target fits in the view.
 _TRIES = 250
+_VIEWS_A_GAP = 10
 
 _LOCAL_TASKS = {task: variants for task, *variants in LOCAL_SETS}
 
 
-def egocentric(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
+class EgocentricTruth(ViewTruth, TargetTruth):
+    pass
+
+
+def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
     eligible = [slot for slot in slots if task in _LOCAL_TASKS and _may_be_local(scene, task, slot)]
     with_local = {slot.number for slot in eligible[:: scene.job.difficulty.local_every]}
     for slot in slots:
@@ -62,29 +76,27 @@ def _find(scene: Scene, task: Task, slot: Slot, local: bool) -> tuple[Target, Po
     """A target, a view that hides it and, for a Local set, a view from the same place that shows it."""
     aside = scene.job.stratified(f"local {task.name}", slot.number, 12)
     for target, (x, y) in _placements(scene, task, slot, local):
-        facing_deg = Pose(x, y, 0).bearing_deg(*target.xy)
-        turned = (
-            rounded(Pose(x, y, wrap_deg(facing_deg - LOCAL_BEARING_DEG * (2 * aside - 1)))) if local else None
-        )
+        turned = _facing(x, y, target.xy, LOCAL_BEARING_DEG * (2 * aside - 1)) if local else None
         if turned and not scene.accepts(filters.local_objection(scene.renderer, target, turned)):
             continue
         bearing_deg = _bearing_deg(slot) if task.kind == "angle" else slot.rng.uniform(-180, 180)
-        pose = rounded(Pose(x, y, wrap_deg(facing_deg - bearing_deg)))
+        pose = _facing(x, y, target.xy, bearing_deg)
         if scene.accepts(filters.view_objection(scene.renderer, target.walk, pose, hidden=target.item)):
             return target, pose, turned
     return None
 
 
+def _facing(x: float, y: float, target: tuple[float, float], bearing_deg: float) -> Pose:
+    """The pose at (x, y) from which the target has this bearing."""
+    return rounded(Pose(x, y, wrap_deg(Pose(x, y, 0).bearing_deg(*target) - bearing_deg)))
+
+
 def _placements(scene: Scene, task: Task, slot: Slot, local: bool) -> Iterator[tuple[Target, list[float]]]:
     """Targets and places to stand: first at the slot's distance, then at whatever is nearest to it."""
     # A video that is boxed already costs nothing more.
-    pools = [list(scene.boxed), scene.targets] if task.video == "annotated" else [scene.named_targets]
-    bands = (
-        [DISTANCE_BAND * 2**widening for widening in range(5)]
-        if task.kind == "distance" and not local
-        else [DISTANCE_BAND]
-    )
-    for band in bands:
+    pools = [list(scene.boxed)] * (task.video == "annotated") + [scene.targets_for(task)]
+    widenings = 5 if task.kind == "distance" and not local else 1
+    for band in (DISTANCE_BAND * 2**widening for widening in range(widenings)):
         for pool in pools:
             yield from islice(_drawn(scene, task, slot, pool, band, local), _TRIES)
 
@@ -115,15 +127,120 @@ def _drawn(
 
 
 def _question(scene: Scene, task: Task, slot: Slot, target: Target, pose: Pose) -> Question:
-    name = prompts.target_name(None if task.video == "annotated" else target.item.category)
-    opening = {
-        "annotated": (prompts.BOXED_WALK, prompts.VIEW),
-        "exploration": (prompts.WALK, prompts.VIEW),
-        None: (prompts.VIEW_ALONE,),
-    }[task.video]
-    if task.kind == "angle":
-        ask, answer = prompts.direction(name), pose.bearing_deg(*target.xy)
-    else:
-        ask, answer = prompts.distance(name), pose.distance_m(*target.xy)
+    texts, answer = _texts(task, target.item.category), _answer(task, pose, target.xy)
     images = [scene.current_view(pose)]
-    return scene.question(task, slot, target.walk, (*opening, ask), images, answer, pose=pose, target=target)
+    return scene.question(task, slot, target.walk, texts, images, answer, pose=pose, target=target)
+
+
+def _texts(task: Task, category: str | None) -> tuple[str, ...]:
+    name = wording.target_name(None if task.video == "annotated" else category)
+    opening = {
+        "annotated": (wording.BOXED_WALK, wording.VIEW),
+        "exploration": (wording.WALK, wording.VIEW),
+        None: (wording.VIEW_ALONE,),
+    }[task.video]
+    return *opening, wording.direction(name) if task.kind == "angle" else wording.distance(name)
+
+
+def _answer(task: Task, pose: Pose, xy: Sequence[float]) -> float:
+    return pose.bearing_deg(*xy) if task.kind == "angle" else pose.distance_m(*xy)
+
+
+def plan_twins(scene: TwinScene, task: Task, slot: Slot) -> TwinSet | None:
+    """One view, and a target that lies another way, or at another distance, in each variant."""
+    candidates = scene.candidates(task, slot.rng)
+    if candidates is None:
+        return None
+    has_local = task in _LOCAL_TASKS and scene.job.split == "test"
+    for gap in GAPS[task.kind]:
+        for view in islice(scene.views(slot.rng), _VIEWS_A_GAP):
+            turns = [np.where(candidates.shown, own, own.max()).min(axis=1) for own in view.turns]
+            choices = [_choices(scene, task, slot, candidates, view, n, own) for n, own in enumerate(turns)]
+            # A Local question needs one twin whose target is in the viewer's room.
+            places = far_apart(task.kind, choices, gap, easy_merit=10 * has_local)
+            if not scene.accepts(None if places else "answers too close") or places is None:
+                continue
+            scene.keep(view)
+            rows = zip(scene.takes, view.poses, places, candidates.take(places), turns, strict=True)
+            twins = [
+                Twin(
+                    take,
+                    _answer(task, pose, candidates.xy[place]),
+                    pose,
+                    target,
+                    factors={"turns_between": int(own[place])},
+                )
+                for take, pose, place, target, own in rows
+            ]
+            local = partial(_local_twins, scene, slot) if has_local else None
+            return TwinSet(task, slot.number, _texts(task, candidates.category), twins, follow_ups=local)
+    scene.reasons[task.name] = "no view has four places for a target whose answers are far enough apart"
+    return None
+
+
+def _choices(
+    scene: TwinScene,
+    task: Task,
+    slot: Slot,
+    candidates: Candidates,
+    view: View,
+    variant: int,
+    turns: np.ndarray,
+) -> Choices:
+    pose = view.poses[variant]
+    apart_m = np.hypot(*(candidates.xy - (pose.x, pose.y)).T)
+    answers = np.array(
+        [round(_answer(task, pose, xy), int(task.kind == "distance")) for xy in candidates.xy.tolist()]
+    )
+    merits = scene.merits(candidates, variant, view, slot.rng)
+    merits[apart_m < (NEAREST_M if task.kind == "angle" else 1)] = -np.inf
+    in_the_room = candidates.rooms == view.rooms[variant]
+    is_easy = (turns < scene.difficulty.turns_between) | (in_the_room & bool(scene.venue.alike_rooms))
+    return Choices(answers, merits - (is_easy & ~in_the_room) * 10, is_easy)
+
+
+def _local_twins(scene: TwinScene, slot: Slot, planned: TwinSet) -> list[FollowUp]:
+    """The Local questions of the first twin that can see its target by turning, nearest first."""
+    found = [
+        (twin.pose, twin.take.stage.world.item(twin.target or 0), twin) for twin in planned.twins if twin.pose
+    ]
+    for pose, item, twin in sorted(found, key=lambda each: each[0].distance_m(*each[1].centre[:2])):
+        target = Target(item, twin.take.survey)
+        for aside in slot.rng.uniform(-1, 1, 6) if pose.distance_m(*target.xy) <= LOCAL_FARTHEST_M else ():
+            turned = _facing(pose.x, pose.y, target.xy, LOCAL_BEARING_DEG * aside)
+            if scene.accepts(filters.local_objection(twin.take.stage.renderer, target, turned)):
+                take = _retaken(twin.take, planned, slot) if scene.job.settings.secret else twin.take
+                local = Twin(take, _answer(planned.task, turned, target.xy), turned, item.id)
+                place = planned.twins.index(twin)
+                return [
+                    FollowUp(place, task, _texts(task, item.category), local)
+                    for task in _LOCAL_TASKS[planned.task]
+                ]
+    return []
+
+
+def _retaken(take: Take, planned: TwinSet, slot: Slot) -> Take:
+    """The same walk in a file of its own, which shares no bytes with its counterpart's, and not its size."""
+    nudge_deg = slot.rng.uniform(0.01, 0.03)
+    route = [replace(pose, yaw_deg=wrap_deg(pose.yaw_deg + nudge_deg)) for pose in take.route]
+    return Take(
+        take.stage, f"local-{planned.task.kind}-{planned.number}", route, slot.rng.uniform(CRF - 2, CRF)
+    )
+
+
+def reasoning(facts: Facts) -> Iterator[str]:
+    pose, start = facts.pose, facts.walk[0]
+    if facts.task.video:
+        yield narration.sightings(facts)
+        yield f"From where the walk began, it is {narration.offset(start, *facts.target)}."
+        yield f"From that same start, I now stand {narration.posed(start, pose)}."
+        yield f"So from me it is {narration.offset(pose, *facts.target)}."
+    else:
+        yield f"I can see {facts.name}, {narration.offset(pose, *facts.target)}."
+    if facts.task.kind == "angle":
+        yield f"That is a direction of {facts.answer} degrees."
+    else:
+        yield f"That is a distance of {facts.answer} m."
+
+
+FAMILY = Family(EGOCENTRIC_TASKS, build, EgocentricTruth, reasoning, plan_twins)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from gstkit.generate.scene import Slot
+from gstkit.generate.family import Slot
 from gstkit.scoring.strict import LETTERS
 
 Option = TypeVar("Option")

@@ -2,47 +2,107 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import islice
+from typing import Any
+
+import shapely
+from numpy.random import Generator
 
 from gstkit.data import Question
-from gstkit.generate import prompts
-from gstkit.generate.buildings import outline_key
+from gstkit.generate import narration, wording
+from gstkit.generate.family import ChoiceTruth, Family, Slot
+from gstkit.generate.lineups import Option, least_difference_m
+from gstkit.generate.narration import Facts
 from gstkit.generate.questions.options import arranged
-from gstkit.generate.scene import Scene, Slot, landscape
+from gstkit.generate.scene import Scene
+from gstkit.generate.twins.scene import TwinScene
+from gstkit.generate.twins.sets import Twin, TwinSet
+from gstkit.generate.workshop import Chart, Workshop, landscape
+from gstkit.registry.gst import TOP_DOWN_TASKS
 from gstkit.render import LEVELS, draw_map
+from gstkit.render.maps import Level
+from gstkit.scoring.strict import LETTERS
 from gstkit.tasks import Task
+from gstkit.world.axes import MapTransform
 
 # Each option is shrunk and shifted a little, so that no two questions share a file whose name would tell.
 SHRINK = (0.9, 0.97)
 SHIFT_PIXELS = 4
+_TOO_ALIKE = "no four maps differ enough to be told apart"
 
 
-def top_down(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
-    [level] = (level for level in LEVELS if task.images[0].startswith(level))
+def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
     for slot in slots:
-        for wrong, margin_m in islice(scene.family.distractors(slot.rng, scene.rejected), 1):
-            buildings, letter = arranged(scene.family.own, wrong, slot)
-            worlds = [scene.family.world(building) for building in buildings]
-            fitted = [landscape(world, slot.rng) for world in worlds]
-            scale = min(transform.pixels_per_m for transform in fitted) * slot.rng.uniform(*SHRINK)
-            images, options = [], []
-            for building, world, transform in zip(buildings, worlds, fitted, strict=True):
-                dx, dy = (slot.rng.uniform(-1, 1, 2) * SHIFT_PIXELS / scale).tolist()
-                x, y = transform.centre_x + dx, transform.centre_y + dy
-                drawn = replace(transform, centre_x=x, centre_y=y, pixels_per_m=scale)
-                images.append(scene.store(draw_map(world, level, drawn)))
-                plan = building.plan
-                options.append(
-                    {
-                        "kind": plan.kind,
-                        "area_m2": round(plan.area_m2, 1),
-                        "outline": outline_key(plan),
-                        "map": asdict(drawn),
-                    }
-                )
-            walk = scene.walks[slot.number % len(scene.walks)]
-            factors = {"option_margin": margin_m}
-            texts = prompts.top_down(level)
-            yield scene.question(
-                task, slot, walk, texts, images, letter, truth={"options": options}, factors=factors
-            )
+        found = scene.lineup.options(slot.rng, scene.rejected)
+        if found is None:
+            scene.reasons[task.name] = _TOO_ALIKE
+            continue
+        (right, *wrong), margin_m = found
+        options, letter = arranged(right, wrong, slot)
+        images, facts = _drawn(
+            scene, task, options, [landscape(o.world, slot.rng) for o in options], slot.rng
+        )
+        texts, walk = wording.top_down(_level(task)), scene.walk(slot.number)
+        yield scene.question(
+            task,
+            slot,
+            walk,
+            texts,
+            images,
+            letter,
+            truth={"options": facts},
+            factors={"option_margin": margin_m},
+        )
+
+
+def plan_twins(scene: TwinScene, task: Task, slot: Slot) -> TwinSet | None:
+    """The same four maps, and a walk through each. No other task uses these buildings."""
+    # A scene's second test set of a task gets four more buildings.
+    lineup = scene.lineup(slot.number - scene.job.numbers(task).start if scene.job.split == "test" else 0)
+    if lineup is None:
+        scene.reasons[task.name] = f"{_TOO_ALIKE}, or a walk through one has frames that do not overlap"
+        return None
+    takes = [lineup[0][place] for place in slot.rng.permutation(len(LETTERS))]
+    options = [Option.of(take.stage.world, lineup[1]) for take in takes]
+    # Options that share their corridors share one frame, so that no margin on a map tells them apart.
+    bounds = tuple(shapely.total_bounds([option.world.walls for option in options]))
+    fitted = [landscape(option.world, slot.rng, None if scene.job.sources else bounds) for option in options]
+    images, facts = _drawn(scene, task, options, fitted, slot.rng)
+    factors = {"option_margin": least_difference_m([option.world for option in options])}
+    twins = [
+        Twin(
+            take,
+            letter,
+            chart=Chart(image, MapTransform(**own["map"])),
+            truth={"options": facts},
+            factors=factors,
+        )
+        for take, letter, image, own in zip(takes, LETTERS, images, facts, strict=True)
+    ]
+    return TwinSet(task, slot.number, wording.top_down(_level(task)), twins, images)
+
+
+def _level(task: Task) -> Level:
+    return next(level for level in LEVELS if task.images[0].startswith(level))
+
+
+def _drawn(
+    scene: Workshop, task: Task, options: Sequence[Option], fitted: Sequence[MapTransform], rng: Generator
+) -> tuple[list[str], list[dict[str, Any]]]:
+    """The options' maps, all at one scale, and the ground truth of each."""
+    scale = min(transform.pixels_per_m for transform in fitted) * rng.uniform(*SHRINK)
+    images, facts = [], []
+    for option, transform in zip(options, fitted, strict=True):
+        dx, dy = (rng.uniform(-1, 1, 2) * SHIFT_PIXELS / scale).tolist()
+        x, y = transform.centre_x + dx, transform.centre_y + dy
+        drawn = replace(transform, centre_x=x, centre_y=y, pixels_per_m=scale)
+        images.append(scene.store(draw_map(option.world, _level(task), drawn)))
+        facts.append(option.facts | {"map": asdict(drawn)})
+    return images, facts
+
+
+def reasoning(facts: Facts) -> Iterator[str]:
+    option = facts.truth["options"][LETTERS.index(facts.answer)]
+    return narration.walk_on_option(facts, MapTransform(**option["map"]))
+
+
+FAMILY = Family(TOP_DOWN_TASKS, build, ChoiceTruth, reasoning, plan_twins)

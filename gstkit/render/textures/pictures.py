@@ -126,9 +126,12 @@ def seascape(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 def skyline(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
-    drawing = _sky(rng, shaded(colour, 0.5), shaded(accent, 1.4))
-    drawing.oval(WHITE, rng.uniform(0.1, 0.9), 0.16, 0.04, 1.5)
-    _towers(drawing, rng, (34, 36, 58), (250, 214, 120), 1, 0.75)
+    """By day and on a wide mat. Lit windows on a dark sky would read as a television."""
+    drawing = _sky(rng)
+    drawing.oval(shaded(accent, 1.2), rng.uniform(0.2, 0.8), 0.27, 0.05, 1.5)
+    _towers(drawing, rng, shaded(colour, 1.2), WHITE, 0.88, 0.55)
+    for x, y, width, height in ((0, 0, 1, 0.13), (0, 0.87, 1, 0.13), (0, 0, 0.09, 1), (0.91, 0, 0.09, 1)):
+        drawing.rect(WHITE, x, y, width, height)
     return drawing.pixels()
 
 

@@ -23,7 +23,8 @@ from gstkit.world.catalogue import (
 )
 from gstkit.world.catalogue.lookalikes import LOOKALIKES
 from gstkit.world.catalogue.recognition import measured
-from gstkit.world.catalogue.sketch import Design, ItemModel, Mount, Sketch
+from gstkit.world.catalogue.sketch import Design, Mount, Sketch
+from gstkit.world.mesh import ItemModel
 
 __all__ = ["CATEGORIES", "Category", "ItemModel", "Model", "make_model"]
 
@@ -38,6 +39,7 @@ class Category:
     mount: Mount
     lookalikes: frozenset[str]  # The categories that a viewer could take for this one.
     nameable: bool  # Whether a question may call for it by name.
+    has_front: bool = False  # Whether anyone who sees it can tell which way it faces.
 
 
 _GROUPS = (
@@ -57,6 +59,14 @@ _GROUPS = (
 _DESIGNS = {
     design.name: design for group in _GROUPS for design in vars(group).values() if isinstance(design, Design)
 }
+# fmt: off
+_WITH_A_FRONT = {
+    "sofa", "armchair", "chair", "office chair", "wheelchair", "booth", "toilet", "television",
+    "computer monitor", "laptop", "piano", "fireplace", "grandfather clock", "bookshelf", "wardrobe",
+    "dresser", "nightstand", "filing cabinet", "lockers", "refrigerator", "stove", "dishwasher", "microwave",
+    "washing machine", "vending machine", "arcade machine", "water cooler", "safe", "teddy bear", "easel",
+}
+# fmt: on
 _MEASURED = measured()
 _NAMEABLE = {result.category for result in _MEASURED if result.recognised}
 _ALIKE = (*LOOKALIKES, *((result.category, result.taken_for) for result in _MEASURED if result.confused))
@@ -68,7 +78,7 @@ def _lookalikes(category: str) -> frozenset[str]:
 
 CATEGORIES: Mapping[str, Category] = MappingProxyType(
     {
-        name: Category(name, design.mount, _lookalikes(name), name in _NAMEABLE)
+        name: Category(name, design.mount, _lookalikes(name), name in _NAMEABLE, name in _WITH_A_FRONT)
         for name, design in _DESIGNS.items()
     }
 )

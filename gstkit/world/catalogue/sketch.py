@@ -9,22 +9,12 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from gstkit.world.catalogue.shapes import Shape, joined
-from gstkit.world.mesh import Material, Part
+from gstkit.world.mesh import ItemModel, Material, Part, Top
 
 Mount = Literal["floor", "surface", "wall", "ceiling"]
-Top = tuple[float, float, float, float, float]
 T = TypeVar("T")
 
 PICTURE_VARIANTS = 1000  # Enough that a building seldom shows one picture twice.
-
-
-@dataclass(frozen=True)
-class ItemModel:
-    """An object in its own frame: centred on the z axis, standing on z = 0, with its front towards -y."""
-
-    parts: tuple[Part, ...]
-    size: tuple[float, float, float]  # Width (x), depth (y) and height (z).
-    top: Top | None  # (x0, y0, x1, y1, z): the clear rectangle on which things may stand.
 
 
 class Sketch:

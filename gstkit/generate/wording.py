@@ -23,27 +23,33 @@ _LEGENDS = {
 }
 MAP = f"This map shows the building from above, {_LEGENDS['medium']}:"
 
+# Among twins, targets stand in other places from one video to the next, and so cannot be on the map.
+_LOOSE = "Loose things that could be carried off are left out"
+TWIN_MAP = f"This map shows the building from above, {_LEGENDS['medium']}. {_LOOSE}:"
+
 _POINT = (
-    "Both coordinates run from 0 to 999 across the whole image: x from its left edge to its right, and y "
-    "from "
-    "its top edge to its bottom. Reply with nothing but <point>x y</point>."
+    "Both coordinates run from 0 to 999 across the whole image: "
+    "x from its left edge to its right, and y from its top edge to its bottom. "
+    "Reply with nothing but <point>x y</point>."
 )
+_DEGREES = "Reply with nothing but a whole number of degrees from -180 to 180."
 _LETTER = "Reply with nothing but its letter.\nA."
 _OTHER_LETTERS = ("\nB.", "\nC.", "\nD.")
 
 OWN_POSITION = f"Where on the map do you stand? {_POINT}"
 OWN_ORIENTATION = (
-    "Which way on the map do you face? Facing its top edge is 0, its left edge 90, its right edge -90 "
-    "and its "
-    "bottom edge 180. Reply with nothing but a whole number of degrees from -180 to 180."
+    "Which way on the map do you face? "
+    f"Facing its top edge is 0, its left edge 90, its right edge -90 and its bottom edge 180. {_DEGREES}"
 )
-TRAJECTORY = (
-    CLIP,
-    f"Each of four maps shows the building from above, {_LEGENDS['medium']}. A red line is a route, and a "
-    f"blue "
-    f"dot is where it starts. Which is the route that you walked? {_LETTER}",
-    *_OTHER_LETTERS,
-)
+
+
+def trajectory() -> tuple[str, ...]:
+    question = (
+        f"Each of four maps shows the building from above, {_LEGENDS['medium']}. "
+        "A red line is a route, and a blue dot is where it starts. "
+        f"Which is the route that you walked? {_LETTER}"
+    )
+    return CLIP, question, *_OTHER_LETTERS
 
 
 def target_name(category: str | None) -> str:
@@ -52,19 +58,16 @@ def target_name(category: str | None) -> str:
 
 def direction(target: str) -> str:
     return (
-        f"Seen from above, in which direction from you is the centre of {target}? Straight ahead is 0, "
-        f"your left "
-        "is 90, your right is -90 and behind you is 180. Reply with nothing but a whole number of "
-        "degrees from "
-        "-180 to 180."
+        f"Seen from above, in which direction from you is the centre of {target}? "
+        f"Straight ahead is 0, your left is 90, your right is -90 and behind you is 180. {_DEGREES}"
     )
 
 
 def distance(target: str) -> str:
     return (
-        f"How far from you is the centre of {target}? Measure level with the floor, in a straight line, "
-        f"through "
-        "any walls. Reply with nothing but the number of metres, to one decimal place."
+        f"How far from you is the centre of {target}? "
+        "Measure level with the floor, in a straight line, through any walls. "
+        "Reply with nothing but the number of metres, to one decimal place."
     )
 
 
@@ -74,8 +77,8 @@ def position(target: str) -> str:
 
 def top_down(level: str) -> tuple[str, ...]:
     question = (
-        f"Each of four maps shows a building from above, {_LEGENDS[level]}. A map may be turned, but a "
-        f"mirror "
-        f"image is a different building. Which is the building that you walked through? {_LETTER}"
+        f"Each of four maps shows a building from above, {_LEGENDS[level]}. "
+        "A map may be turned, but a mirror image is a different building. "
+        f"Which is the building that you walked through? {_LETTER}"
     )
     return WALK, question, *_OTHER_LETTERS

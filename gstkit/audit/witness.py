@@ -1,0 +1,118 @@
+"""One world of a dataset, rendered again, beside the media that are said to show it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from gstkit.audit.survey import Survey, pixels_of, place_of, share_on
+from gstkit.data import DatasetFolder, Question, frame_indices
+from gstkit.data.frames import count_frames, decode_frames, read_image
+from gstkit.world import load_world
+from gstkit.world.axes import Camera, Pose
+
+PICTURE_ERROR = 9  # Mean difference in 8-bit levels between a render and its compressed copy.
+_EASY_WALL = (52, 52, 56)
+
+Pixels = NDArray[np.int16]
+
+
+def truth_of(question: Question) -> Mapping[str, Any]:
+    if not question.truth:
+        raise ValueError("there is none")
+    return question.truth
+
+
+class Witness:
+    def __init__(
+        self, dataset: DatasetFolder, world_file: str, scene: Sequence[Question], errors: dict[str, float]
+    ) -> None:
+        self.dataset, self.world_file, self._errors = dataset, world_file, errors
+        self.questions = {question.uid: question for question in scene}
+        self.world = load_world(dataset.locate(world_file))
+        self.survey = Survey(self.world)
+        self.renderer = self.survey.renderer
+        self.view = lru_cache(2)(self.renderer.view)
+        self.route = cache(
+            lambda path: [Pose(*pose) for pose in json.loads(dataset.locate(path).read_bytes())]
+        )
+        self.sampled_pixels = cache(self._sampled_pixels)
+        self.video_problem = cache(self._video_problem)
+        self._seen = cache(lambda path: self.survey.walls_and_floor(self.route(path), dataset.sampled_frames))
+
+    def centre(self, item_id: int) -> complex:
+        """Where an item is, as x + iy, measured from pictures of it."""
+        return self.survey.centre(item_id)
+
+    def picture(self, relative: str) -> Pixels:
+        return np.asarray(read_image(self.dataset.locate(relative)), np.int16)
+
+    def note_error(self, kind: str, error: float) -> None:
+        self._errors[kind] = max(self._errors[kind], round(error, 3))
+
+    def sampled(self, route_file: str) -> list[int]:
+        return sorted(set(frame_indices(len(self.route(route_file)), self.dataset.sampled_frames)))
+
+    def _sampled_pixels(self, route_file: str, camera: Camera) -> NDArray[np.int64]:
+        """For each sampled frame, each id's pixels."""
+        views = (
+            self.renderer.geometry(self.route(route_file)[frame], camera)[1]
+            for frame in self.sampled(route_file)
+        )
+        return np.array([np.bincount(view.ravel(), minlength=self.world.next_id) for view in views])
+
+    def _video_problem(self, video: str, route_file: str, camera: Camera, boxed: int | None) -> str | None:
+        """Compares frames with the route's poses: two that hold the box, or else the ends and the middle."""
+        path, route = self.dataset.locate(video), self.route(route_file)
+        if count_frames(path) != len(route):
+            return "the video and its route differ in length"
+        frames = [0, len(route) // 2, len(route) - 1]
+        if boxed:
+            pixels = self.sampled_pixels(route_file, camera)[:, boxed]
+            frames = sorted(
+                self.sampled(route_file)[index] for index in np.argsort(pixels)[-2:] if pixels[index]
+            )
+        for index, frame in zip(frames, decode_frames(path, frames), strict=True):
+            view = self.renderer.view(route[index], camera)
+            picture = frame.to_ndarray(format="rgb24").astype(np.int16)
+            if differs(picture, view.colour):
+                return f"frame {index} of the video is not what its route shows"
+            if boxed and not _is_boxed(picture, view.ids == boxed):
+                return f"frame {index} of the video has no red box round the target"
+        return None
+
+    def map_fit(
+        self, image: str, drawing: Mapping[str, Any], route_file: str, level: str = "medium map"
+    ) -> float:
+        """How well what a route sees lies on a map, from 0 to 1."""
+        picture = self.picture(image)
+        solid = (
+            np.abs(picture - _EASY_WALL).max(axis=2) < 20 if level == "easy map" else picture[..., 0] < 128
+        )
+        walls, floor = (pixels_of(places, drawing) for places in self._seen(route_file))
+        # Floor shows under furniture too, so it only settles near ties.
+        on_walls = share_on(ndimage.binary_dilation(solid), walls)
+        return (
+            0.6 * on_walls
+            + 0.3 * share_on(~solid, self.walked(route_file, drawing))
+            + 0.1 * share_on(~solid, floor)
+        )
+
+    def walked(self, route_file: str, drawing: Mapping[str, Any]) -> Any:
+        return pixels_of(np.array([place_of(pose) for pose in self.route(route_file)]), drawing)
+
+
+def differs(picture: Pixels, render: NDArray[np.uint8]) -> bool:
+    return picture.shape != render.shape or bool(np.abs(picture - render).mean() > PICTURE_ERROR)
+
+
+def _is_boxed(picture: Pixels, target: NDArray[np.bool_]) -> bool:
+    """Whether red runs along all four sides of the target's visible pixels."""
+    rows, columns = np.nonzero(target)
+    red = ndimage.maximum_filter(picture[..., 0] - picture[..., 1:].max(axis=2) > 120, size=9)
+    box = red[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    return all(side.mean() > 0.9 for side in (box[0], box[-1], box[:, 0], box[:, -1]))

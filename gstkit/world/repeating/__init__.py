@@ -1,0 +1,1 @@
+"""Buildings that repeat one room, as hotels, dormitories and offices do."""
