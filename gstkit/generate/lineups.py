@@ -34,6 +34,7 @@ AREA_SPREAD = 0.05  # Options are within this share of one area.
 SAME_WALL_M = 0.5  # Walls nearer than this count as the same wall.
 STRETCH = 1.3
 LEAST_IMPORTED_MARGIN_M = 3
+_GROWTH = 0.1  # Of the range of sizes, when a scene is drawn again. The smallest buildings are all alike.
 _TRIES = 200
 
 
@@ -137,6 +138,7 @@ class GeneratedLineup:
         size = low + (high - low) * job.preset.size_share * job.stratified(
             "size", job.index, 10, BUILDINGS_VERSION
         )
+        size += _GROWTH * job.attempt
         least, most = area_range(self._kind)
         self._area_m2 = least * (most / least) ** size
         self.own, *self._others = (self._draw() for _ in range(job.preset.buildings))
@@ -160,10 +162,8 @@ class GeneratedLineup:
         return Option(self._world(building), facts)
 
     def distractors(self, rng: Generator, rejected: Counter[str]) -> Iterator[tuple[list[Building], float]]:
-        """Sets of three. If the buildings at hand are all too alike, more are drawn."""
-        for attempt in range(2 * _TRIES):
-            if attempt >= _TRIES and attempt % 10 == 0:
-                self._others.append(self._draw())
+        """Sets of three, each with the least difference between any two of the four options."""
+        for _ in range(_TRIES):
             three = self._propose(rng)
             pairs = combinations([self.own, *three], 2)
             margin = min(self._difference_m(a.plan, b.plan) for a, b in pairs)

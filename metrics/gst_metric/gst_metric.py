@@ -3,15 +3,17 @@
 import json
 from collections.abc import Sequence
 from dataclasses import astuple
+from pathlib import Path
 from typing import Any
 
 import datasets
 import evaluate
 
+from gstkit.data.folder import datasets_in
 from gstkit.scoring import KINDS, grade_all, summarise
 from gstkit.scoring.grades import as_text, same_length
 from gstkit.scoring.options import Options, options_of
-from gstkit.tasks import task_named
+from gstkit.tasks import find_task, task_named
 
 _DESCRIPTION = "Scores replies to GST-Bench and its siblings from 0 to 100, with 95% intervals over scenes."
 _CITATION = (
@@ -52,6 +54,9 @@ class GstMetric(evaluate.Metric):
             raise ValueError(
                 f"gst_metric takes predictions, references, tasks and, optionally, {', '.join(_OPTIONAL)}"
             )
+        tasks = list(tasks)
+        if not all(map(find_task, tasks)):
+            datasets_in(Path.cwd())  # A folder's manifest tells of its builder's own tasks.
         # `evaluate` stores its inputs in typed columns, so mixed values become text before it sees them.
         known = [task_named(task) for task in tasks]
         extra = {name: list(column) for name, column in given.items() if column is not None}
@@ -85,6 +90,9 @@ class GstMetric(evaluate.Metric):
             self.add_batch(predictions=predictions, references=references, **columns)
         if self.writer is None and self.num_process == 1:
             raise ValueError("there is nothing to score: pass predictions, references and tasks")
+        if self.writer is None:  # The others wait for this process's file, even if it has no rows.
+            self.selected_feature_format = self.features
+            self._init_writer()
         return super().compute(**options)
 
     def _compute(

@@ -52,9 +52,12 @@ def test_new_questions_or_new_pixels_keep_a_seeds_buildings(monkeypatch):
     assert drawn()[0] == building and drawn()[1] != question
 
 
-def test_a_scene_whose_buildings_are_too_alike_draws_more():
-    for job in Settings(seed=41, scenes=8, train_scenes=0).jobs():
-        assert next(GeneratedLineup(job).distractors(job.stream("options"), Counter()), None)
+def test_a_scene_whose_buildings_are_too_alike_is_drawn_again_larger():
+    def has_options(job):
+        return any(GeneratedLineup(job).distractors(job.stream("options"), Counter()))
+
+    job = Job(Settings(seed=41), "test", 2)
+    assert not has_options(job) and has_options(replace(job, attempt=1))
 
 
 def test_the_full_preset_asks_for_the_official_counts():

@@ -31,7 +31,7 @@ def looking(world, yaws):
     [
         ((), (0, 10, 180), None),
         ((), (0, 170, 180), "target in too few of the sampled frames"),
-        ((("wardrobe", 1.5, 0.65),), (0, 10), "target small or hidden in the sampled frames"),
+        ((("wardrobe", 1.5, 0.5),), (0, 10), "target small or hidden in the sampled frames"),
         ((), (42, 43), "target never seen whole"),
     ],
 )

@@ -35,7 +35,7 @@ def test_one_gltf_scene_gives_all_twelve_tasks_which_pass_the_audit(scenes, tmp_
 
 
 def test_twins_from_a_scene_say_which_task_it_does_not_allow(scenes, tmp_path, cli):
-    tasks = ("--tasks", "own-position", "direction-semantic")
+    tasks = ("--tasks", "own-position", "direction-visual")
     result = cli("build", "--twins", "--worlds", scenes, "--out", tmp_path / "set", *tasks)
     assert "Own position: twins of this task need a room that is repeated four times" in result.out
     found = json.loads(cli("audit", tmp_path / "set", "--json").out)

@@ -24,7 +24,7 @@ from gstkit.scoring.best_answer import best_reply, best_totals
 from gstkit.scoring.grades import read_answer
 from gstkit.tasks import GLOBAL_TASKS, TASKS
 from gstkit.world import load_world, misfit, move_item, remove_item, save_world
-from gstkit.world.repeating.dressing import Dressing, dressed
+from gstkit.world.mesh import Material
 from tests.conftest import SECRET_SEED
 
 
@@ -116,10 +116,10 @@ def test_a_twin_whose_world_does_not_match_the_shared_pictures_fails_the_audit(t
     )
     item = max((i for i in world.items if i.category in ("painting", "curtains")), key=lambda i: pixels[i.id])
     elsewhere = next(i for i in world.items if i.mount == "floor" and i.size[2] > 0.5 and not pixels[i.id])
+    parts = tuple(replace(part, material=Material((255, 150, 220))) for part in item.model.parts)
+    pink = replace(item, model=replace(item.model, parts=parts))
     changed = {
-        "colour": replace(
-            world, items=tuple(dressed(i, Dressing("pink", 0), 0) if i is item else i for i in world.items)
-        ),
+        "colour": replace(world, items=tuple(pink if i is item else i for i in world.items)),
         "absence": remove_item(world, item.id),
         "shift": move_item(world, item.id, item.centre[0] + 0.08, item.centre[1] + 0.08),
         "map": remove_item(world, elsewhere.id),
