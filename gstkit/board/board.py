@@ -30,6 +30,7 @@ from gstkit.errors import InputError
 from gstkit.run.results import Source, grade_run
 from gstkit.scoring import Grade, Scores
 from gstkit.scoring.diagnosis import Diagnosis
+from gstkit.scoring.reading import CutOff
 from gstkit.tasks import BENCH, LOCAL
 
 DEFAULT_FOLDER = "gst-bench-board"
@@ -94,8 +95,9 @@ class Board:
                         f"you have reached the limit of {daily_limit} submissions a day. "
                         "It starts again at 00:00 UTC"
                     )
+                cut_off = tuple(uid for uid, reply in replies.items() if isinstance(reply, CutOff))
                 submission = Submission(
-                    name, fingerprint, config, model, user, sender, now(), graded.provenance
+                    name, fingerprint, config, model, user, sender, now(), graded.provenance, cut_off
                 )
                 entry = Entry(submission, scores)
                 self._ledger.add(entry, replies, key.marks_of(graded.grades))
@@ -170,6 +172,7 @@ class Board:
         self._analysis = Analysis(self.dataset, self.store, self._key)
 
     def _enter(self, submission: Submission, replies: Mapping[str, str]) -> Entry:
+        replies = {**replies, **{uid: CutOff(replies[uid]) for uid in submission.cut_off}}
         key, graded = (
             self._key(submission.config),
             grade_run(Predictions.of(replies), self.dataset, submission.config),

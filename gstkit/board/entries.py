@@ -3,7 +3,7 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -26,7 +26,7 @@ def now() -> str:
 
 def checked_name(name: str | None, whose: str) -> str:
     """One line of printable text. Control characters could drive a terminal or disguise a name."""
-    name = " ".join((name or "").split())
+    name = " ".join(str(name or "").split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise InputError(f"give {whose} a name of 1 to {LONGEST_NAME} characters; this one has {len(name):,}")
     if any(unicodedata.category(letter) in ("Cc", "Cf", "Cs") for letter in name):
@@ -46,7 +46,8 @@ class Entrant:
         object.__setattr__(self, "name", checked_name(self.name, "the model"))
         if self.family not in FAMILIES:
             raise InputError(f"unknown family {quote(self.family)}. The families are {name_some(FAMILIES)}")
-        if self.size_b is not None and not 0 < self.size_b <= LARGEST_SIZE_B:
+        is_a_number = isinstance(self.size_b, int | float) and not isinstance(self.size_b, bool)
+        if self.size_b is not None and not (is_a_number and 0 < self.size_b <= LARGEST_SIZE_B):
             raise InputError(
                 f"the size is {quote(self.size_b)}. Give it in billions of parameters, above 0 and up to "
                 f"{LARGEST_SIZE_B:,}, or leave it out"
@@ -63,12 +64,20 @@ class Submission:
     sender: str  # Whom the daily limit counts: that account, or a network address. Never shown.
     at: str
     provenance: Provenance = field(default_factory=Provenance)
+    cut_off: Sequence[str] = ()  # The uids of replies that the limit on tokens stopped.
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Submission":
         stated = fields.get("provenance", {})
         provenance = Provenance(**stated | {"departures": tuple(stated.get("departures", ()))})
-        return cls(**{**fields, "model": Entrant(**fields["model"]), "provenance": provenance})
+        return cls(
+            **{
+                **fields,
+                "model": Entrant(**fields["model"]),
+                "provenance": provenance,
+                "cut_off": tuple(fields.get("cut_off", ())),
+            }
+        )
 
 
 @dataclass(frozen=True)

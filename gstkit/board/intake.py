@@ -43,7 +43,7 @@ def checked(source: Source, dataset: DatasetFolder, config: str | None, boards: 
 
 
 def replies_by_uid(graded: GradedRun, uids: Sequence[str]) -> dict[str, str]:
-    return {uid: reply.text for uid, reply in zip(uids, graded.replies, strict=True) if reply}
+    return {uid: reply.for_reading for uid, reply in zip(uids, graded.replies, strict=True) if reply}
 
 
 def preview_of(graded: GradedRun, key: AnswerKey) -> Preview:

@@ -1,8 +1,9 @@
 """A question's media as PIL images."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -34,21 +35,26 @@ def decode_images(video: Path, indices: Sequence[int]) -> "Iterator[Image]":
     converter = VideoReformatter()
     for frame in decode_frames(video, indices):
         plane = converter.reformat(frame, format="rgb24", threads=1).planes[0]
-        yield Image.frombytes("RGB", (frame.width, frame.height), plane, "raw", "RGB", plane.line_size)  # type: ignore[arg-type]
+        image = Image.frombytes("RGB", (frame.width, frame.height), plane, "raw", "RGB", plane.line_size)  # type: ignore[arg-type]
+        # A phone stores its frames as the sensor lay, with a tag that says how to turn them.
+        yield image.rotate(frame.rotation, expand=True) if frame.rotation else image
 
 
 def count_frames(video: Path) -> int:
-    return len(_timeline(video)[0])
+    return len(_timeline(video).times)
 
 
 def decode_frames(video: Path, indices: Sequence[int]) -> "Iterator[av.VideoFrame]":
     """The frames at these ascending indices. Decodes nothing twice, and seeks past what it can."""
     import av
 
-    times, keyframe_of = _timeline(video)
+    times, keyframe_of, can_seek = _timeline(video)
     try:
         with av.open(video) as container:
             stream = container.streams.video[0]
+            if not can_seek:
+                yield from _counted_off(container.decode(stream), indices, video)
+                return
             stream.thread_count = 1  # Callers decode several videos at once.
             wanted = {times[index] for index in indices}
 
@@ -75,23 +81,57 @@ def decode_frames(video: Path, indices: Sequence[int]) -> "Iterator[av.VideoFram
         raise InputError(f"{video} cannot be decoded ({error.strerror}). Fetch the file again") from None
 
 
-def _timeline(video: Path) -> tuple[list[int], list[int]]:
-    """Each frame's time stamp, and the index of the key frame that it depends on. Decodes nothing."""
+def _counted_off(
+    frames: "Iterator[av.VideoFrame]", indices: Sequence[int], video: Path
+) -> "Iterator[av.VideoFrame]":
+    position, frame = -1, None
+    for index in indices:
+        while position < index:
+            position, frame = position + 1, next(frames, None)
+        if frame is None:
+            raise InputError(f"{video}: frame {index} cannot be decoded. Fetch the file again")
+        yield frame
+
+
+class _Timeline(NamedTuple):
+    times: list[int]  # Of each frame that is shown.
+    keyframe_of: list[int]  # The index of the key frame that each depends on.
+    can_seek: bool  # AVI and raw streams do not say when a frame is shown, so their frames are counted.
+
+
+def _timeline(video: Path) -> _Timeline:
+    status = Path(video).stat()
+    return _read_timeline(video, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(16)
+def _read_timeline(video: Path, *_version: int) -> _Timeline:
+    """Decodes nothing."""
     import av
 
     try:
         with av.open(video) as container:
             streams = container.streams.video[:1]
-            packets = container.demux(*streams) if streams else iter(())
-            stamps = sorted((p.pts, p.is_keyframe) for p in packets if p.pts is not None and not p.is_discard)
-            declared = streams[0].frames if streams else 0
+            demuxed = container.demux(*streams) if streams else iter(())
+            packets = [(p.pts, p.is_keyframe, p.is_discard) for p in demuxed if p.size]
+            declared, lasts = (streams[0].frames, _frames_in_its_duration(streams[0])) if streams else (0, 0)
+            can_seek = container.format.name != "avi" and all(time is not None for time, *_ in packets)
     except av.FFmpegError as error:
         raise InputError(f"{video} is not a readable video ({error.strerror})") from None
-    # An edit list may hide a few frames. A file that lacks more than that was cut short.
-    if not stamps or len(stamps) < 0.98 * declared - 2:
-        raise InputError(f"{video} holds {len(stamps)} video frames of the {declared} that it declares")
-    keyframes = np.maximum.accumulate([index * key for index, (_, key) in enumerate(stamps)])
-    return [time for time, _ in stamps], keyframes.tolist()
+    shown = [(time or 0, is_key) for time, is_key, is_hidden in packets if not is_hidden]
+    # An edit list hides frames, and shortens the stream's duration to match. A file that was cut short lacks
+    # some.
+    if not shown or (len(packets) < declared and len(shown) < lasts - 1):
+        raise InputError(f"{video} holds {len(shown)} video frames of the {declared} that it declares")
+    stamps = sorted(shown)
+    keyframes = np.maximum.accumulate([index * is_key for index, (_, is_key) in enumerate(stamps)])
+    return _Timeline([time for time, _ in stamps], keyframes.tolist(), can_seek)
+
+
+def _frames_in_its_duration(stream: "av.VideoStream") -> int:
+    if not (stream.duration and stream.time_base and stream.average_rate):
+        return stream.frames
+    return round(stream.duration * stream.time_base * stream.average_rate)
 
 
 def read_image(path: Path) -> "Image":

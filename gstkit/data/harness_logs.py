@@ -11,6 +11,7 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 
 from gstkit.errors import InputError, quote
+from gstkit.scoring.responses import ended_by
 
 # Within the folder that each tool is told to write to.
 LOG_PATTERNS = ("*.eval", "????-??-??T*.json", "*_samples_*.jsonl", "*/*_samples_*.jsonl")
@@ -69,13 +70,14 @@ def inspect_samples(header: Mapping[str, Any], samples: Iterable[Any] | None, na
                     f"{name} has several epochs, so several replies to a question. Run one epoch"
                 )
             output = sample.get("output") or {}
+            choices = output.get("choices")
             yield Logged(
                 sample["id"],
-                output.get("completion", "") if output.get("choices") else None,
+                ended_by(output.get("completion", ""), choices[0].get("stop_reason")) if choices else None,
                 f"{name}, sample {quote(sample['id'])}",
                 (sample.get("metadata") or {}).get("fingerprint"),
             )
-    except (KeyError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{name} is not a whole Inspect log ({error!r})") from None
 
 
@@ -88,21 +90,33 @@ def is_inspect_archive(path: Path) -> bool:
 
 
 def inspect_archive(path: Path, name: str, most_bytes: int) -> Iterator[Logged]:
-    """A .eval file is a zip archive of JSON files, one a sample. None may unpack past `most_bytes`."""
+    """A .eval file is a zip archive of JSON files, one a sample.
+
+    What is read of them must fit `most_bytes`.
+    """
     with zipfile.ZipFile(path) as archive, path.open("rb") as file:
 
         def unpack(member: str, size: int) -> bytes:
             return _unpacked(archive, file, archive.getinfo(member)).read(size)
 
+        left = most_bytes
+
+        def spend(size: int) -> None:
+            nonlocal left
+            if (left := left - size) < 0:
+                raise InputError(
+                    f"{name} unpacks to more than {most_bytes // 2**20} MiB, without its pictures"
+                )
+
         def read(member: str) -> Any:
             # The transcript and the pictures come last, and are most of the file.
             head, found, _ = unpack(member, _SAMPLE_HEAD).partition(b',"events":')
+            spend(max(len(head), _SAMPLE_HEAD // 32))
             try:
                 return json.loads(head + b"}" * bool(found))
             except ValueError:
                 size = archive.getinfo(member).file_size
-            if size > most_bytes:
-                raise InputError(f"{name}: {quote(member)} unpacks to more than {most_bytes // 2**20} MiB")
+            spend(size)
             return json.loads(unpack(member, size))
 
         # A sample that was tried again is in the archive twice, and `getinfo` gives the later one.

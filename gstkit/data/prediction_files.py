@@ -8,19 +8,17 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from gstkit.data import harness_logs
-from gstkit.data.text import json_values, read_text
+from gstkit.data import containers, harness_logs
+from gstkit.data.text import decoded, json_values
 from gstkit.errors import InputError, name_some, quote
 from gstkit.scoring.options import Letters
+from gstkit.scoring.responses import ended_by, is_saved_exchange
 from gstkit.scoring.summary import Provenance
 
 MAX_BYTES = 256 * 2**20
 
 # In order of preference. `answer` is not among them: beside a uid it is usually the right answer.
-UID_NAMES = ("uid", "question_uid", "id", "question_id")
+UID_NAMES = ("uid", "question_uid", "custom_id", "id", "question_id", "key", "index")
 PREDICTION_NAMES = (
     "prediction",
     "pred",
@@ -30,9 +28,14 @@ PREDICTION_NAMES = (
     "output",
     "predictions",
     "predicted_answer",
+    "result",
+    "messages",
+    "conversations",
+    "conversation",
 )
 
 _MOST_DEPARTURES = 20
+_ABOUT_THE_RUN = ("finish_reason", "stop_reason", "model", "departures")
 _TITLE_ROWS = 20  # How far down a table's header may stand.
 _EXPECTED = "Expected `uid` and `prediction` (or `pred`, or `response`)"
 
@@ -59,6 +62,10 @@ class _Columns(NamedTuple):
     def record(self, row: Mapping[Any, Any], uid: object, place: str, decimal_comma: bool = False) -> Record:
         stated = row.get(self.prediction)
         reply = row.get(self.raw_response) if stated is None else stated
+        if self.prediction is None:
+            reply = row  # It is a whole response, or a batch's failure, with a uid among its keys.
+        elif isinstance(reply, str):
+            reply = ended_by(reply, row.get("finish_reason") or row.get("stop_reason"))
         if self.uid == "question_uid":  # SpaceCast-Bench's layout.
             if reply is None or row.get("status") == "error":
                 reply = ""  # A failed request is wrong, but leaves no gap in the file.
@@ -92,12 +99,12 @@ def read_records(path: Path, name: str) -> Iterator[Record]:
     """The format is told from the content, since uploads and exports often have the wrong suffix."""
     if harness_logs.is_inspect_archive(path):  # Its pictures may run to gigabytes, and are not read.
         return _logged(harness_logs.inspect_archive(path, name, MAX_BYTES))
-    if (size := path.stat().st_size) > MAX_BYTES:
-        raise InputError(f"{name} has {size / 2**20:,.0f} MiB; the limit is {MAX_BYTES // 2**20} MiB")
-    with path.open("rb") as file:
-        if file.read(4) == b"PAR1":
-            return _parquet(path, name)
-    text = read_text(path, name)
+    content = containers.unpacked(path, name, MAX_BYTES)
+    if content.startswith(b"PAR1"):
+        return _parquet(content, name)
+    if containers.is_workbook(content):
+        return _workbook(content, name)
+    text = decoded(content, name)
     return _json(text, name) if re.match(r'\s*(?:\{|\[\s*[\[{\]"\d])', text) else _table(text, name)
 
 
@@ -138,13 +145,17 @@ def _json(text: str, name: str) -> Iterator[Record]:
     layouts: dict[tuple[str, ...], _Columns] = {}
 
     def record(value: object, place: str, uid: str | None = None) -> Record:
+        if isinstance(value, list) and len(value) == 2 and isinstance(value[0], str):  # pandas' `values`.
+            return Record(_uid(value[0], place), value[1], place)
         if not isinstance(value, _Object):
             raise InputError(f"{place}: found {quote(value, 60)}. {_EXPECTED} in an object")
         keys = tuple(key for key, _ in value.pairs)
         if keys not in layouts:
             layouts[keys] = _columns(list(keys), place)
         columns = layouts[keys]
-        if columns.prediction is None or (columns.uid is None and uid is None):
+        if (columns.prediction is None and not is_saved_exchange(value)) or (
+            columns.uid is None and uid is None
+        ):
             raise InputError(f"{place}: found the keys {name_some(keys)}. {_EXPECTED}")
         return columns.record(value, value.get(columns.uid, uid), place)
 
@@ -156,6 +167,9 @@ def _json(text: str, name: str) -> Iterator[Record]:
         return
     if lone and harness_logs.is_inspect_log(lone):
         yield from _logged(harness_logs.inspect_samples(lone, lone.get("samples"), name))
+        return
+    if rows := _pandas_rows(lone) if lone else None:
+        yield from (record(row, f"{name}, row {n}") for n, row in enumerate(rows, 1))
         return
     if lone is None or _pick(lone, UID_NAMES, name) is not None:
         for part in (head, values):
@@ -169,10 +183,40 @@ def _json(text: str, name: str) -> Iterator[Record]:
             item and isinstance(item, list) and _is_record(item[0]) for item in islice(lone.values(), 20)
         ):
             continue  # Such as the model's name, beside that list.
-        elif isinstance(value, _Object) and _pick(value, PREDICTION_NAMES, place) is not None:
+        elif (
+            isinstance(value, _Object)
+            and not is_saved_exchange(value)
+            and _pick(value, PREDICTION_NAMES, place)
+        ):
             yield record(value, place, key)
         else:
             yield Record(_uid(key, place), value, place)
+
+
+def _pandas_rows(saved: Mapping[str, Any]) -> list[_Object] | None:
+    """The rows of a table that `to_json` or `to_dict` wrote by its columns, or split from its headers."""
+    if isinstance(saved.get("data"), list) and not {"columns", "index"}.isdisjoint(saved):
+        headers, data = saved.get("columns") or ["prediction"], saved["data"]
+        cells = data if "columns" in saved else [[value] for value in data]
+        labels = saved.get("index") or range(len(data))
+        if not all(isinstance(each, list | range) for each in (headers, labels, *cells)):
+            return None
+        named = [list(zip(map(str, headers), own, strict=False)) for own in cells]
+        return [
+            _Object(own if "index" in headers else [*own, ("index", label)])
+            for label, own in zip(labels, named, strict=False)
+        ]
+    is_by_column = all(isinstance(column, list | dict) for column in saved.values())
+    predictions = next((saved[key] for key in saved if _plain(key) in PREDICTION_NAMES), None)
+    if not is_by_column or not predictions or (isinstance(predictions, list) and _is_record(predictions[0])):
+        return None
+    columns = {key: dict(enumerate(own)) if isinstance(own, list) else own for key, own in saved.items()}
+    labels = range(len(predictions)) if isinstance(predictions, list) else predictions
+    rows = ([(key, own.get(label)) for key, own in columns.items()] for label in labels)
+    return [
+        _Object(own if "index" in saved else [*own, ("index", label)])
+        for label, own in zip(labels, rows, strict=True)
+    ]
 
 
 def _is_record(value: object) -> bool:
@@ -236,21 +280,31 @@ def _table_records(
             yield columns.record(cells, uid, place, delimiter != ",")
 
 
-def _parquet(path: Path, name: str) -> Iterator[Record]:
-    try:
-        with pq.ParquetFile(path) as file:
-            headers = file.schema_arrow.names
-            columns = _columns(headers, name)
-            if None in columns[:2]:
-                raise InputError(f"{name}: found the columns {name_some(headers)}. {_EXPECTED}")
-            number = unpacked = 0
-            for batch in file.iter_batches(
-                256, columns=[*filter(columns.__contains__, headers)], use_threads=False
-            ):
-                if (unpacked := unpacked + batch.nbytes) > MAX_BYTES:
-                    raise InputError(f"{name} unpacks to more than the limit of {MAX_BYTES // 2**20} MiB")
-                for row in batch.to_pylist():
-                    number += 1
-                    yield columns.record(row, row[columns.uid], f"{name}, row {number}")
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{name} is not a readable Parquet file ({error})") from None
+def _parquet(content: bytes, name: str) -> Iterator[Record]:
+    with containers.parquet_table(content, name) as table:
+        columns = _columns(table.headers, name)
+        if None in columns[:2]:
+            raise InputError(f"{name}: found the columns {name_some(table.headers)}. {_EXPECTED}")
+        wanted = [header for header in table.headers if header in (*columns, *_ABOUT_THE_RUN)]
+        for number, row in enumerate(table.rows(wanted, MAX_BYTES), 1):
+            yield columns.record(row, row[columns.uid], f"{name}, row {number}")
+
+
+def _workbook(content: bytes, name: str) -> Iterator[Record]:
+    """The first sheet that has both columns."""
+    for title, rows in containers.sheets(content, name, MAX_BYTES):
+        for number, headers in islice(rows, _TITLE_ROWS):
+            columns = _columns([header for header in headers if header is not None], f"{name}, row {number}")
+            if None not in columns[:2]:
+                for line, row in rows:
+                    cells = {
+                        header: cell
+                        for header, cell in zip(headers, row, strict=False)
+                        if header is not None and cell not in (None, "")
+                    }
+                    if cells:
+                        yield columns.record(
+                            cells, cells.get(columns.uid), f"{name}, sheet {quote(title)}, row {line}"
+                        )
+                return
+    raise InputError(f"{name}: no sheet has a header row with both columns. {_EXPECTED}")

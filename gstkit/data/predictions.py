@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from gstkit.data.harness_logs import LOG_PATTERNS
-from gstkit.data.prediction_files import Record, read_records
+from gstkit.data.prediction_files import MAX_BYTES, Record, read_records
+from gstkit.data.text import CutShort
 from gstkit.errors import InputError, argument, name_some, quote
 from gstkit.scoring import KINDS
 from gstkit.scoring.grades import as_text
@@ -17,6 +18,7 @@ from gstkit.scoring.summary import Provenance
 from gstkit.tasks import TASKS, Task, benchmark_of, find_task
 
 PREDICTIONS_FILE = "predictions.jsonl"
+CUT_SHORT = "The last line of the predictions breaks off, as when a disk is full. It was left out."
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Predictions:
     replies: Mapping[str, Sequence[Record]]  # By uid. Whether repeats conflict depends on the task.
     # In an official results folder, the task that each uid's file is named for.
     filed_under: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, replies: Mapping[str, object], name: str = "the predictions") -> "Predictions":
@@ -114,7 +117,10 @@ def _distinct(records: Iterable[Record], task: Task) -> list[tuple[str, str]]:
     """The different replies among a uid's records, each with its place."""
     found: dict[object, tuple[str, str]] = {}
     for record in records:
-        text = as_text(record.reply, task)
+        try:
+            text = as_text(record.reply, task)
+        except InputError as error:
+            raise InputError(f"{record.place}: {error}") from None
         if text is None:
             continue
         if (
@@ -129,7 +135,7 @@ def _distinct(records: Iterable[Record], task: Task) -> list[tuple[str, str]]:
 
 
 def read_predictions(source: str | PathLike[str], name: str | None = None) -> Predictions:
-    """Read JSON Lines, JSON, CSV, TSV or Parquet, a run's folder, official results, or a harness's log.
+    """Read JSON Lines, JSON, CSV, TSV, Parquet or xlsx, a run's folder, official results, or a harness's log.
 
     `name` replaces the path in messages, for an upload.
     """
@@ -138,15 +144,28 @@ def read_predictions(source: str | PathLike[str], name: str | None = None) -> Pr
         raise InputError(f"there is no file or folder {path}")
     replies: dict[str, list[Record]] = {}
     filed_under = {}
+    characters = 0
+    notes: tuple[str, ...] = ()
     for file in _files_in(path) if path.is_dir() else [path]:
         task = find_task(file.stem) if path.is_dir() else None
-        for record in read_records(file, str(file) if path.is_dir() else name or str(file)):
-            replies.setdefault(record.uid, []).append(record)
-            if task:
-                filed_under[record.uid] = task.name
+        try:
+            for record in read_records(file, str(file) if path.is_dir() else name or str(file)):
+                replies.setdefault(record.uid, []).append(record)
+                if task:
+                    filed_under[record.uid] = task.name
+                if (
+                    characters := characters + (len(record.reply) if isinstance(record.reply, str) else 0)
+                ) > MAX_BYTES:
+                    raise InputError(
+                        f"{name or path} holds more than the limit of {MAX_BYTES // 2**20} MiB of replies"
+                    )
+        except CutShort:
+            if not Predictions("", replies).fingerprints:  # Only a run is known to write a line at a time.
+                raise
+            notes = (CUT_SHORT,)
     if not replies:
         raise InputError(f"{name or path} holds no predictions")
-    return Predictions(name or str(path), replies, filed_under)
+    return Predictions(name or str(path), replies, filed_under, notes)
 
 
 def _files_in(folder: Path) -> list[Path]:

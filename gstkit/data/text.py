@@ -16,8 +16,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTAINERS = {
-    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV",
+    b"PK\x03\x04": "a zip archive. Unpack it first",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook. Save the sheet as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
     b"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull`",
 }
@@ -27,9 +27,16 @@ _OPENING = re.compile(r"(?:\s*+(?://.*|```\w*)\n)++")
 _BEFORE_ITEM = re.compile(r"[\s,]*")
 
 
+class CutShort(InputError):
+    """The last line of a JSON Lines file breaks off."""
+
+
 def read_text(path: Path, name: str) -> str:
     """The file's text with plain line ends. `name` is what messages call it."""
-    content = path.read_bytes()
+    return decoded(path.read_bytes(), name)
+
+
+def decoded(content: bytes, name: str) -> str:
     for start, description in _CONTAINERS.items():
         if content.startswith(start):
             raise InputError(f"{name} is {description}")
@@ -82,7 +89,10 @@ def json_values(
         except json.JSONDecodeError as error:
             begun = f" in the value that begins on line {line}" if error.lineno != line else ""
             place = f"line {error.lineno}, column {error.colno}"
-            raise InputError(f"{name}, {place}: not valid JSON{begun} ({error.msg})") from None
+            is_the_end = not in_array and "\n" not in text[position:]
+            raise (CutShort if is_the_end else InputError)(
+                f"{name}, {place}: not valid JSON{begun} ({error.msg})"
+            ) from None
         except (RecursionError, ValueError):
             raise InputError(
                 f"{name}, line {line}: the JSON is nested too deeply, or a number is too long"

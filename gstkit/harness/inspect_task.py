@@ -12,6 +12,7 @@ from gstkit.harness.marks import mark, scores_of
 from gstkit.prompts import Picture, Protocol, make_prompt
 from gstkit.prompts.conversation import by_video
 from gstkit.run.backend import MAX_TOKENS
+from gstkit.scoring.responses import ended_by
 
 
 def gst_bench(
@@ -95,7 +96,7 @@ def gst_scores() -> Metric:
 @scorer(metrics=[gst_scores()])
 def gst_score(strict: bool = False) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
-        reply = state.output.completion
+        reply = ended_by(state.output.completion, state.output.stop_reason if state.output.choices else None)
         marked = mark(state.metadata["task"], state.metadata["scene"], target.text or None, reply, strict)
         return Score(value=marked.pop("points"), answer=reply, metadata=marked)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gstkit.prompts import Prompt
+from gstkit.scoring.responses import ended_by
 
 MAX_TOKENS = 1024  # The published setting.
 
@@ -18,6 +19,25 @@ class Reply:
     cached_tokens: int | None = None  # Of the input, those that a prefix cache served.
     served_by: str | None = None  # The exact model, where the server names one.
     remark: str | None = None  # Where the request had to depart from the settings. Shown beside the score.
+    reasoning: str | None = None  # Thinking that the server gave apart from the reply. It is never scored.
+    reasoning_tokens: int | None = None  # Of the output.
+    cost_usd: float | None = None
+
+    def __post_init__(self) -> None:
+        """Servers send anything in these fields, and whatever is stored must serve every later command."""
+        for name, value in vars(self).items():
+            if name.endswith("_tokens"):
+                count = str(value).removesuffix(".0")
+                value = int(count) if count.isdecimal() and len(count) < 16 else None
+            elif name == "cost_usd":
+                value = float(value) if isinstance(value, int | float) and 0 <= value < 1e9 else None
+            elif name != "text" and not isinstance(value, str):
+                value = None
+            object.__setattr__(self, name, value)
+
+    @property
+    def for_reading(self) -> str:
+        return ended_by(self.text, self.finish_reason)
 
 
 class RequestFailed(Exception):

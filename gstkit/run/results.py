@@ -8,12 +8,13 @@ from pathlib import Path
 
 from gstkit.data import DatasetFolder, Predictions, read_predictions
 from gstkit.data.context import ScoreContext
-from gstkit.data.predictions import PREDICTIONS_FILE
+from gstkit.data.predictions import CUT_SHORT, PREDICTIONS_FILE
 from gstkit.errors import InputError, argument, name_some
 from gstkit.run.backend import Reply
 from gstkit.run.departures import provenance_notes, provenance_of, run_notes
-from gstkit.run.store import RunRecord, read_record, read_replies
+from gstkit.run.store import RunRecord, is_cut_short, read_record, read_replies
 from gstkit.scoring import Grade, Scores, summarise
+from gstkit.scoring.reading import CutOff
 from gstkit.scoring.summary import Provenance
 from gstkit.tasks import select_tasks
 
@@ -33,6 +34,7 @@ class GradedRun:
     grades: Sequence[Grade]
     provenance: Provenance = field(default_factory=Provenance)
     tasks: tuple[str, ...] = ()  # Where only some are scored. The grades of the others are `skipped`.
+    remarks: tuple[str, ...] = ()  # On how the replies were read.
 
     @cached_property
     def scores(self) -> Scores:
@@ -51,10 +53,10 @@ class GradedRun:
     @property
     def notes(self) -> tuple[str, ...]:
         if self.record:
-            return tuple(run_notes(self.record, list(filter(None, self.replies)), self.dataset))
+            return (*run_notes(self.record, list(filter(None, self.replies)), self.dataset), *self.remarks)
         missing = sum(grade.status == "missing" for grade in self.grades)
         gaps = [f"Questions with no prediction, which score 0: {missing:,}."] if missing else []
-        return (*gaps, *provenance_notes(self.provenance, len(self.grades)))
+        return (*gaps, *provenance_notes(self.provenance, len(self.grades)), *self.remarks)
 
     def as_file(self) -> "GradedRun":
         """The same replies as a plain file, in which a question that was not asked is missing."""
@@ -97,8 +99,21 @@ def _graded_file(
     config = dataset.config_name(config or dataset.config_for(predictions))
     texts = dataset.replies(predictions, config)
     grades = dataset.grade_replies(texts, config, strict=strict)
-    replies = [None if text is None else Reply(text) for text in texts]
-    return GradedRun(predictions.name, dataset, config, strict, None, replies, grades, predictions.provenance)
+    replies = [
+        None if text is None else Reply(text, "length" if isinstance(text, CutOff) else None)
+        for text in texts
+    ]
+    return GradedRun(
+        predictions.name,
+        dataset,
+        config,
+        strict,
+        None,
+        replies,
+        grades,
+        predictions.provenance,
+        remarks=predictions.notes,
+    )
 
 
 def _graded_folder(
@@ -111,13 +126,23 @@ def _graded_folder(
         )
     if not (stored := read_replies(folder)):
         raise InputError(f"{folder} holds no replies yet")
-    predictions = Predictions.of({uid: reply.text for uid, reply in stored.items()}, str(folder))
+    predictions = Predictions.of({uid: reply.for_reading for uid, reply in stored.items()}, str(folder))
     config = dataset.config_name(config or record.config)
     graded = dataset.grade(predictions, config, strict=strict)
     replies = [stored.get(uid) for uid in dataset.columns(["uid"], config)["uid"]]
     grades = [g if reply else replace(g, status="skipped") for g, reply in zip(graded, replies, strict=True)]
     provenance = provenance_of(record, dataset)
-    return GradedRun(record.model, dataset, config, strict, record, replies, grades, provenance)
+    return GradedRun(
+        record.model,
+        dataset,
+        config,
+        strict,
+        record,
+        replies,
+        grades,
+        provenance,
+        remarks=(CUT_SHORT,) * is_cut_short(folder),
+    )
 
 
 def dataset_of(source: Path, datasets: Sequence[DatasetFolder]) -> DatasetFolder:

@@ -15,7 +15,7 @@ from gstkit import __version__
 from gstkit.data.formats import StoredFormat
 from gstkit.data.predictions import PREDICTIONS_FILE
 from gstkit.errors import InputError, argument, quote
-from gstkit.files import write_atomically
+from gstkit.files import naming, write_atomically
 from gstkit.run.backend import Reply
 
 RECORD_FILE = "run.json"
@@ -36,6 +36,18 @@ class RunRecord:
     version: str = __version__
     tasks: list[str] | None = None  # Where only some of the config's were chosen.
 
+    def __post_init__(self) -> None:
+        kinds = {
+            "model": str,
+            "config": str,
+            "fingerprint": str,
+            "settings": dict,
+            "planned": int,
+            "failures": dict,
+        }
+        if wrong := [name for name, kind in kinds.items() if not isinstance(getattr(self, name), kind)]:
+            raise TypeError(f"its {wrong[0]} is {quote(getattr(self, wrong[0]), 40)}")
+
     @property
     def identity(self) -> dict[str, Any]:
         """What must be the same for two replies to belong to one run."""
@@ -54,6 +66,10 @@ def read_replies(folder: Path) -> dict[str, Reply]:
     return _read_lines(folder / PREDICTIONS_FILE)[0]
 
 
+def is_cut_short(folder: Path) -> bool:
+    return _read_lines(folder / PREDICTIONS_FILE)[1] < (folder / PREDICTIONS_FILE).stat().st_size
+
+
 def _read_lines(path: Path) -> tuple[dict[str, Reply], int]:
     """Also gives the length in bytes of the part that is whole."""
     replies: dict[str, Reply] = {}
@@ -66,7 +82,7 @@ def _read_lines(path: Path) -> tuple[dict[str, Reply], int]:
                 if not isinstance(row["prediction"], str):
                     raise TypeError
                 replies[row["uid"]] = Reply(row["prediction"], **{name: row.get(name) for name in _DETAILS})
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, RecursionError):
             if number == len(lines):
                 break
             raise InputError(
@@ -115,7 +131,7 @@ class RunStore:
     def add(self, uid: str, reply: Reply) -> None:
         details = {name: value for name in _DETAILS if (value := getattr(reply, name)) is not None}
         row = {"uid": uid, "prediction": reply.text, **self._labels, **details}
-        with self._lock:
+        with self._lock, naming(Path(self._file.name)):
             self._file.write(json.dumps(row).encode() + b"\n")
             self._file.flush()
             self.replies[uid] = reply

@@ -8,9 +8,13 @@ from numbers import Real
 from typing import Literal
 
 from gstkit.errors import InputError, quote
-from gstkit.scoring.kinds import KINDS, read_reply
+from gstkit.scoring.kinds import KINDS, read_reply, why_unreadable
+from gstkit.scoring.markup import states_an_answer
 from gstkit.scoring.mentions import Value
 from gstkit.scoring.options import Letters, Options
+from gstkit.scoring.reading import Reason
+from gstkit.scoring.responses import assistant_text, is_saved_exchange, unknown_object
+from gstkit.scoring.strict import number
 from gstkit.tasks import Task, task_named
 
 # Letters joined by commas, or one letter with its option's text.
@@ -27,6 +31,7 @@ class Grade:
     # `skipped`: the question has no answer that can be scored, and counts nowhere.
     status: Literal["read", "unreadable", "missing", "skipped"]
     options: Options | None = None
+    reason: Reason | None = None  # Why it is unreadable.
 
 
 def as_text(value: object, task: Task) -> str | None:
@@ -37,17 +42,29 @@ def as_text(value: object, task: Task) -> str | None:
         return value.decode(errors="replace")
     if getattr(value, "ndim", 0) or (hasattr(value, "tolist") and not isinstance(value, Real)):
         value = value.tolist()  # type: ignore[attr-defined]
-    if isinstance(value, list | tuple):
-        if KINDS[task.kind].is_pair and len(value) == 2 and all(isinstance(item, Real) for item in value):
+    if hasattr(value, "model_dump"):  # A client's own response object.
+        value = value.model_dump(mode="json")
+    if is_saved_exchange(value):
+        return assistant_text(value)
+    while isinstance(value, list | tuple):
+        if KINDS[task.kind].is_pair and len(value) == 2 and all(map(_is_a_number, value)):
             return f"[{value[0]}, {value[1]}]"
         if KINDS[task.kind].is_set and all(isinstance(i, str) and len(i.strip()) == 1 for i in value):
             return Letters(",".join(value))
-        return as_text(value[0], task) if value else None
+        value = value[0] if value else None
+        if not isinstance(value, list | tuple) or is_saved_exchange(value):
+            return as_text(value, task)
     if isinstance(value, dict):
+        if not states_an_answer(value):
+            raise unknown_object(value)
         return json.dumps(value, ensure_ascii=False, default=str)
     # `str` keeps a float32's own digits, where float() would make 1.1 into 1.100000023.
     text = str(value)
     return None if text in ("nan", "<NA>") else text
+
+
+def _is_a_number(value: object) -> bool:
+    return isinstance(value, Real) or (isinstance(value, str) and number(value) is not None)
 
 
 def read_answer(answer: object, task: Task, options: Options | None = None) -> Value | None:
@@ -89,7 +106,16 @@ def grade(
     form = options or (Options(multi_select="," in str(truth)) if strict else None)
     prediction = read_reply(known.kind, text, strict, form)
     if prediction is None:
-        return Grade(known, scene, truth, None, 0.0, "unreadable", options)
+        return Grade(
+            known,
+            scene,
+            truth,
+            None,
+            0.0,
+            "unreadable",
+            options,
+            why_unreadable(known.kind, text, strict, form),
+        )
     return Grade(known, scene, truth, prediction, KINDS[known.kind].score(prediction, truth), "read", options)
 
 

@@ -1,17 +1,25 @@
 """The kinds of answer: how each is read, scored and spelled."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from gstkit.scoring import mentions, options, reading, strict, strict_options
+from gstkit.scoring.markup import plain_text
 from gstkit.scoring.mentions import Value
 from gstkit.scoring.options import Options
+from gstkit.scoring.reading import CutOff, Excerpt, Reason
+from gstkit.scoring.thoughts import spoken
 
 ANGLE_LIMITS_DEG = (15, 30, 45)
 POINT_LIMITS = (100, 150, 200, 250, 300)
 # Written as the official scorer computes them: 1.0 - 0.7 is a little over 0.3, and that decides ties.
 RELATIVE_LIMITS = tuple(1.0 - round(0.5 + 0.05 * step, 2) for step in range(10))
+
+# Without its thinking, a reply of up to so many characters is read whole. Of a longer one, only the end is.
+LONGEST_REPLY, READ_END = 4000, 800
+_SHORTEST_THOUGHT = 6
 
 
 @dataclass(frozen=True)
@@ -49,14 +57,13 @@ def _score_equal(prediction: str, answer: str) -> float:
     return (prediction == answer) * 1.0
 
 
-def _or_in_prose(
-    bare: Callable[[str], Value | None], find: reading.Finder, ordered: bool = True
-) -> Callable[[str], Value | None]:
+def _or_in_prose(bare: Callable[[str], Value | None], find: reading.Finder) -> Callable[[str], Value | None]:
     """A bare answer takes the official path, so the two readings cannot differ on it."""
 
     def read(reply: str) -> Value | None:
         value = bare(reply)
-        return reading.read(reply, find, ordered) if value is None else value
+        may_lack_digits = isinstance(reply, CutOff) and not isinstance(value, str) and "</" not in reply
+        return reading.read(reply, find) if value is None or may_lack_digits else value
 
     return read
 
@@ -66,10 +73,18 @@ def _bare_angle(reply: str) -> Value | None:
     return mentions.angle_in_words(reply) if degrees is None else degrees
 
 
+def _angle(reply: str) -> Value | None:
+    degrees = _or_in_prose(_bare_angle, mentions.angles)(reply)
+    if not isinstance(degrees, float) or strict.angle(reply) is not None or reading.is_marked(reply):
+        return degrees
+    return None if mentions.may_have_lost_its_sign(plain_text(reply), degrees) else degrees
+
+
 def _two_coordinates(reply: str) -> Value | None:
     """The official reading ignores whatever follows the second number, which may be a hedge."""
     words = reply.replace("<point>", "").replace("</point>", "").replace(",", " ").split(maxsplit=2)
-    return strict.point(reply) if len(words) == 2 else None
+    point = strict.point(reply) if len(words) == 2 else None
+    return None if point and mentions.is_a_fraction(*point) else point
 
 
 KINDS = {
@@ -77,7 +92,7 @@ KINDS = {
         "Degrees from -180 to 180: 0 is straight ahead, and left is positive",
         "The share of the limits 15, 30 and 45 that the wrapped error is within",
         strict.angle,
-        _or_in_prose(_bare_angle, mentions.angles),
+        _angle,
         _score_angle,
         lambda degrees: str(round(degrees)),
     ),
@@ -102,7 +117,7 @@ KINDS = {
         "A letter from `A` to `D`",
         "1 for the right letter",
         strict.choice,
-        _or_in_prose(strict.choice, mentions.choices, ordered=False),
+        _or_in_prose(strict.choice, mentions.choices),
         _score_equal,
         str,
     ),
@@ -131,5 +146,35 @@ KINDS = {
 def read_reply(kind: str, reply: str, strict: bool = False, options: Options | None = None) -> Value | None:
     """The angle, distance, point or letters that a reply states. None if it hedges or states none."""
     own = KINDS[kind]
-    read = own.read_strictly if strict else own.read
-    return read(reply, options or Options(multi_select=own.is_set)) if own.has_options else read(reply)
+    read, text = (own.read_strictly, reply) if strict else (own.read, _to_be_read(reply))
+    return read(text, options or Options(multi_select=own.is_set)) if own.has_options else read(text)
+
+
+def why_unreadable(kind: str, reply: str, strict: bool = False, form: Options | None = None) -> Reason:
+    text = _to_be_read(reply)
+    if isinstance(reply, CutOff) or (reply.strip() and not text.strip()):
+        return "cut off"
+    if strict and read_reply(kind, reply, options=form) is not None:
+        return "not bare"
+    if isinstance(text, Excerpt):
+        return "too long"
+    return reading.why_unreadable(text, _FINDERS.get(kind) or options.finder(form or Options()))
+
+
+_FINDERS: dict[str, reading.Finder] = {
+    "angle": mentions.angles,
+    "distance": mentions.distances,
+    "point": mentions.points,
+    "choice": mentions.choices,
+}
+
+
+def _to_be_read(reply: str) -> str:
+    if len(reply) < _SHORTEST_THOUGHT or isinstance(reply, options.Letters):
+        return reply
+    aloud = spoken(reply).strip()
+    if len(aloud) <= LONGEST_REPLY:
+        return CutOff(aloud) if isinstance(reply, CutOff) else aloud
+    # Its first sentence has lost its beginning.
+    end = re.split(r"\n|(?<=[.!?]) ", aloud[-READ_END:], maxsplit=1)[-1]
+    return CutOff(end) if isinstance(reply, CutOff) else Excerpt(f"\n{end}")

@@ -27,7 +27,7 @@ def before(text: str, position: int) -> str:
 
 
 _METRES_IN = {
-    "m|meters?|metres?|米": 1.0,
+    "m|meters?|metres?": 1.0,
     "cm|centimet(?:er|re)s?": 0.01,
     "mm|millimet(?:er|re)s?": 0.001,
     "km|kilomet(?:er|re)s?": 1000.0,
@@ -35,7 +35,7 @@ _METRES_IN = {
     "inch(?:es)?": 0.0254,
     "yd|yards?": 0.9144,
 }
-_DEGREES_IN = {"°|deg(?:ree)?s?|度": 1.0, "rad(?:ian)?s?": 180 / math.pi}
+_DEGREES_IN = {"°|deg(?:ree)?s?": 1.0, "rad(?:ian)?s?": 180 / math.pi}
 _UNITS = "|".join([*_METRES_IN, *_DEGREES_IN])
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
@@ -49,25 +49,43 @@ _NUMBER = re.compile(
     rf"(?P<sign>(?<![\w°)])[-+]|\b(?:minus|negative|plus|positive) )?(?<![a-z\d_.])"
     rf"(?:(?P<digits>(?:\d++(?:[.,]\d++)?+|\.\d++)(?:e[-+]?\d++)?+)"
     rf"|(?P<words>{_SPELLED})\b(?=(?: (?:or|to|and) {_SPELLED})?[ -](?:{_UNITS})\b))"
-    rf"(?:[ -]?{STRESS}?(?P<unit>{_UNITS})(?![a-z\d/]))?",
+    rf"(?:[ -]?{STRESS}?(?P<unit>{_UNITS})(?![^\W_]|/))?",
     re.I,
 )
 
-# Numbers that count or label something else.
-_OTHER_BEFORE = re.compile(
-    r"(?:\b(?:frames?|steps?|rooms?|images?|options?|videos?|seconds?|timestamps?|figure|floor|t ?=) #?"
-    r"|\bconfidence\W{1,4}(?:is |of )?|\d:|[#^√]|± ?)$",
+# A number with no unit is a measurement only where the words beside it allow nothing else. So no list is
+# needed of all that a number may count or label.
+_WORD_BEFORE = re.compile(rf"([^\W\d_][\w']*+)(?:\(|[ {STRESS}]{{0,2}}[\[#]?)$")
+_WORD_AFTER = re.compile(r"[ -]?([^\W\d_][\w']*+)")
+# fmt: off
+_MAY_LEAD = {
+    "is", "it's", "that's", "be", "was", "equals", "of", "at", "by", "about", "around", "roughly",
+    "approximately", "approx", "nearly", "say", "guess", "estimate", "with", "so", "thus", "therefore",
+    "hence", "gives", "giving", "get", "or", "to", "and", "between", "vs", "maybe", "perhaps", "possibly",
+    "probably", "likely", "either", "not", "than", "least", "most", "left", "right", "thought",
+    "actually", "answer", "json",
+}
+_MAY_FOLLOW = {
+    "or", "to", "and", "vs", "because", "since", "as", "given", "based", "but", "which", "if", "away", "left",
+    "right", "clockwise", "counterclockwise", "counter", "roughly", "approximately", "rather", "instead",
+}
+# fmt: on
+_LABELLED_BEFORE = re.compile(
+    r"(?:\b(?:confidence|code|status|frames?|steps?|timestamps?)\W{1,4}(?:is |of |\d+ ?(?:-|to|and) ?)?"
+    r"|\bt ?= ?|\d:|[#^√]|± ?)$",
     re.I,
 )
-_OTHER_AFTER = re.compile(
-    r":\d|(?:st|nd|rd|th|d)\b| ?(?:%|o'clock|m/s|m2\b)"
-    r"|(?:(?:-| to | and )\d{1,5})?[ -]?(?:s|secs?|seconds?|min(?:ute)?s?|frames?|rooms?|doors?|doorways?"
-    r"|steps?"
-    r"|times|percent|pixels?|px|decimal|walls?|turns?|chairs?|tiles?|windows?|images?|square)\b",
-    re.I,
+_COUNT_AFTER = re.compile(
+    r":\d| ?%|(?:-| to | and )\d{1,5}[ -](?:seconds?|frames?|rooms?|doors?|steps?|times)\b", re.I
 )
+_FACTOR_AFTER = re.compile(r" ?(?:[√π×^*+/]|\\(?:pi|times|cdot)\b)")
+_OPERATOR_BEFORE = re.compile(r"(?:[*/×^+{]|[\w)] -(?<!left -)(?<!right -)) ?$", re.I)
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+# What the prompt says of the camera, and sizes, which are no distance to anything.
 _SIZE_AFTER = re.compile(
-    r"[ -](?:wide|long|tall|high|deep|across|thick|in (?:width|length|height)|field of view|fov)\b", re.I
+    r"[ -](?:wide|long|tall|high|deep|across|thick|in (?:width|length|height)|field of view|fov"
+    r"|down(?:wards?)?|from side to side|(?:above|off|from) the (?:floor|ground))\b",
+    re.I,
 )
 _AWAY_AFTER = re.compile(r" (?:away|from (?:me|you|my|your|here|the (?:camera|viewer|current)))\b", re.I)
 _ROUGHLY = r"(?:(?:about|around|roughly|approximately|approx|nearly|some|an angle of) |[~≈] ?){0,2}"
@@ -79,10 +97,7 @@ _FRACTION = re.compile(r"\d/\d")
 
 def _magnitude(match: re.Match[str]) -> float:
     if digits := match["digits"]:
-        thousands = re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits) and (match["unit"] or "").lower() in (
-            "mm",
-            "cm",
-        )
+        thousands = _MAY_BE_THOUSANDS.fullmatch(digits)
         return float(digits.replace(",", "" if thousands else "."))
     words = match["words"].lower().replace("-", " ")
     whole, _, decimals = words.partition(" point ")
@@ -92,6 +107,16 @@ def _magnitude(match: re.Match[str]) -> float:
     return total + sum(_WORDS.get(word, 0) / 10**place for place, word in enumerate(decimals.split(), 1))
 
 
+def _is_a_count_or_label(text: str, end: int, lead: str) -> bool:
+    earlier, later = _WORD_BEFORE.search(lead[-24:]), _WORD_AFTER.match(text, end)
+    return bool(
+        (earlier and earlier[1].lower() not in _MAY_LEAD)
+        or (later and later[1].lower() not in _MAY_FOLLOW)
+        or _LABELLED_BEFORE.search(lead)
+        or _COUNT_AFTER.match(text, end)
+    )
+
+
 def _quantities(text: str, units: dict[str, float]) -> Iterator[tuple[Mention, re.Match[str]]]:
     for match in _NUMBER.finditer(text):
         start, end = match.span()
@@ -99,7 +124,7 @@ def _quantities(text: str, units: dict[str, float]) -> Iterator[tuple[Mention, r
         factor = (
             next((f for names, f in units.items() if re.fullmatch(names, unit, re.I)), None) if unit else 1.0
         )
-        counts_something = not unit and (_OTHER_AFTER.match(text, end) or _OTHER_BEFORE.search(lead))
+        counts_something = not unit and _is_a_count_or_label(text, end, lead)
         if factor is None or counts_something or lead.rstrip().endswith("±") or _SIZE_AFTER.match(text, end):
             continue
         value = _magnitude(match) * factor
@@ -108,6 +133,8 @@ def _quantities(text: str, units: dict[str, float]) -> Iterator[tuple[Mention, r
         if (match["sign"] or "").lower() in ("-", "minus ", "negative "):
             value = -value
         usable = math.isfinite(value) and not _FRACTION.search(text, max(0, start - 2), end + 2)
+        usable &= bool(unit) or not (_FACTOR_AFTER.match(text, end) or _OPERATOR_BEFORE.search(lead))
+        usable &= not _MAY_BE_THOUSANDS.fullmatch(match["digits"] or "") or factor <= 0.01
         asserted = bool(_AWAY_AFTER.match(text, end) or _NAMED_BEFORE.search(lead))
         yield Mention(value if usable else None, start, end, asserted), match
 
@@ -119,7 +146,7 @@ def distances(text: str) -> list[Mention]:
         whole = found[-1] if last_had_unit and match["unit"] else None
         if (
             whole is not None
-            and text[whole.end : mention.start] == " "
+            and text[whole.end : mention.start] in (" ", " and ")
             and isinstance(whole.value, float)
             and isinstance(mention.value, float)
             and match["unit"].lower().startswith(("c", "i"))
@@ -136,7 +163,7 @@ _SIDE_AFTER = re.compile(
     r"[ ,(-]{0,3}(?:(?:turn|rotation|angle|off|over|slightly|i\.e|behind|ahead|back|me|you|and"
     r"|in front),? ){0,4}"
     rf"(?:(?:to|towards?|on|in) )?(?:(?:the|my|your|its) )?{STRESS}?(?:(?:front|back|rear)[ -])?{_SIDE}"
-    r"(?! (?:behind|ahead|in front|next|now|there|here))\)?"
+    r"(?! (?:behind|ahead|in front|next|now|there|here|by|beside|near|at|past|after|under|inside)\b)\)?"
     r"(?P<either>(?: or |/)(?:to the )?(?:left|right))?",
     re.I,
 )
@@ -159,6 +186,11 @@ _CONVENTION = re.compile(
 )
 
 
+_BEHIND = re.compile(r"\b(?:behind|rear)\b", re.I)
+_RIGHT, _LEFT = (
+    re.compile(rf"\b(?:(?:my|the|your|turn|la|etc) {side}|{side}-(?:rear|front|hand))\b", re.I)
+    for side in ("right", "left")
+)
 _IN_WORDS = re.compile(
     r"\W*+(?:it(?: is|'s) )?(?:straight|directly|dead) (?:ahead|in front|(?P<behind>behind))"
     r"(?:(?: of)? (?:me|you))?\W*+",
@@ -172,6 +204,14 @@ def angle_in_words(reply: str) -> float | None:
     return None if found is None else 180.0 if found["behind"] else 0.0
 
 
+def may_have_lost_its_sign(text: str, degrees: float) -> bool:
+    """Whether a reply speaks only of the right, and yet its angle was read as one to the left."""
+    is_stated = any(
+        mention.asserted and _NAMED_BEFORE.search(before(text, mention.start)) for mention in angles(text)
+    )
+    return 0 < degrees < 180 and bool(_RIGHT.search(text)) and not _LEFT.search(text) and not is_stated
+
+
 def angles(text: str) -> list[Mention]:
     text = _CONVENTION.sub(lambda match: " " * len(match[0]), text)
     found = []
@@ -181,7 +221,9 @@ def angles(text: str) -> list[Mention]:
         if side and isinstance(value, float):
             turned = -abs(value) if side["side"].lower() in ("right", "clockwise", "cw") else abs(value)
             contradicted = match["sign"] and (turned - value) % 360
-            value = None if contradicted or (after and after["either"]) else turned
+            # "Behind me, 30 degrees to the right" may be measured from behind.
+            is_from_behind = abs(value) < 90 and _BEHIND.search(text)
+            value = None if contradicted or is_from_behind or (after and after["either"]) else turned
         found.append(mention._replace(value=value, end=after.end() if after else mention.end))
     return found
 
@@ -201,12 +243,21 @@ _SCALE = re.compile(
 )
 
 
+_Y_FIRST = re.compile(r"(?<![a-z])(?:y ?, ?x|yx|row ?, ?col(?:umn)?)\b", re.I)
+
+
+def is_a_fraction(x: float, y: float) -> bool:
+    """Whether a point is in shares of the image, and not in map units."""
+    return 0 <= min(x, y) <= max(x, y) <= 1 and bool(x % 1 or y % 1)
+
+
 def points(text: str) -> list[Mention]:
     text = _SCALE.sub(lambda match: " " * len(match[0]), text)
     found = []
     for match in _POINT.finditer(text):
         x, y = (float(match[f"{axis}1"] or match[f"{axis}2"] or match[f"{axis}3"]) for axis in "xy")
-        usable = not match["more"] and math.isfinite(x) and math.isfinite(y)
+        is_y_first = match["x3"] and _Y_FIRST.search(text)
+        usable = not (match["more"] or is_y_first or is_a_fraction(x, y)) and math.isfinite(x + y)
         found.append(Mention((x, y) if usable else None, *match.span()))
     return found
 
@@ -218,7 +269,7 @@ _OPTION = r"(?i:option|choice|map|image|letter|route|trajectory|plan|picture)"
 def _letter(last: str) -> re.Pattern[str]:
     small = f"[a-{last.lower()}]"
     return re.compile(
-        rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'-])(?P<upper>[A-{last}])(?![\w']|-\w|\.\w)"
+        rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'&-])(?P<upper>[A-{last}])(?![\w'&]|-\w|\.\w)"
         rf"|\b{_OPTION} (?P<named>(?![ai] \w){small}\b)"
         rf"|(?<![\w'])\(?(?P<bracketed>{small})\)"
         rf"|^\W{{0,4}}(?P<alone>{small})(?:\W{{0,4}}$|(?=,? (?:because|since|or {small}\b)))"

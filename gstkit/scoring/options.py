@@ -10,8 +10,9 @@ from functools import lru_cache, partial
 from string import ascii_uppercase
 
 from gstkit.scoring import mentions, reading
-from gstkit.scoring.markup import STRESS, plain_text, spoken
+from gstkit.scoring.markup import STRESS, plain_text
 from gstkit.scoring.mentions import Mention, Value
+from gstkit.scoring.thoughts import spoken
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,12 @@ def read(reply: str, options: Options) -> Value | None:
         return options.chosen(_LONE.findall(text.upper()))
     if options.multi_select:
         text = _LETTER_LINES.sub(lambda lines: ", ".join(_LONE.findall(lines[0])), text)
-    return reading.read(text, partial(_find, options=options), ordered=False)
+    # An excerpt stays one.
+    return reading.read(type(reply)(text) if isinstance(reply, reading.Excerpt) else text, finder(options))
+
+
+def finder(options: Options) -> reading.Finder:
+    return partial(_find, options=options)
 
 
 def _without_texts(reply: str, options: Options) -> str:

@@ -199,6 +199,7 @@ def summarise(grades: Sequence[Grade], *, whole: bool = True) -> Scores:
         skipped=skipped,
         notes=(),
         withheld=benchmark.one_prediction_each and not is_complete,
+        reasons=dict(Counter(str(grade.reason) for grade in counted if grade.reason).most_common()),
     )
     notes = (*_average_notes(scores, tally, counted, whole), *_interval_notes(scores, tally, counted))
     return replace(scores, notes=notes)

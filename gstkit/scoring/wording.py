@@ -37,6 +37,11 @@ def sets_sentence(sets: SetScores) -> str:
 
 
 def beside_the_score(scores: Scores) -> Iterator[str]:
+    if scores.reasons:
+        yield (
+            "Unreadable replies, by reason: "
+            f"{', '.join(f'{why} {n:,}' for why, n in scores.reasons.items())}."
+        )
     yield blind_sentence(scores.ceiling, scores.shortcut)
     if scores.sets:
         yield sets_sentence(scores.sets)

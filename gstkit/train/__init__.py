@@ -2,6 +2,6 @@
 
 from gstkit.train.exports import export
 from gstkit.train.reasoning import worked_reasoning
-from gstkit.train.rewards import gst_reward
+from gstkit.train.rewards import gst_reward, reward_for
 
-__all__ = ["export", "gst_reward", "worked_reasoning"]
+__all__ = ["export", "gst_reward", "reward_for", "worked_reasoning"]

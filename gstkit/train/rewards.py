@@ -1,9 +1,11 @@
 """The scorer as a reward function."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from gstkit.scoring import grade_all
+from gstkit.scoring.options import options_of
+from gstkit.scoring.responses import assistant_text, ended_by
 
 Completion = str | Sequence[Mapping[str, Any]]
 
@@ -14,21 +16,41 @@ def gst_reward(
     task: Sequence[str],
     answer: Sequence[object],
     strict: bool = False,
+    finish_reason: Sequence[str | None] | None = None,
+    options: Sequence[Sequence[str] | None] | None = None,
+    multi_select: Sequence[bool] | None = None,
     **_: Any,
 ) -> list[float | None]:
     """Each completion's score from 0 to 1, for `GRPOTrainer(reward_funcs=gst_reward)`.
 
-    `task` and `answer` are columns of the dataset. A reply that states no answer, or hedges, gets 0.
-    A question that cannot be scored gets None, which the trainer leaves out.
+    `task`, `answer`, `options` and `multi_select` are columns of the dataset. A reply that states no answer,
+    or hedges, gets 0. A question that cannot be scored gets None, which the trainer leaves out.
+    TRL does not pass a `finish_reason`: `reward_for` works it out.
     """
-    grades = grade_all(task, answer, [_reply(each) for each in completions], strict=strict)
+    replies = list(map(ended_by, map(_reply, completions), finish_reason or [None] * len(completions)))
+    forms = list(map(options_of, options, multi_select or [False] * len(options))) if options else None
+    grades = grade_all(task, answer, replies, strict=strict, options=forms)
     return [None if grade.status == "skipped" else float(grade.score) for grade in grades]
+
+
+def reward_for(processor: Any) -> Callable[..., list[float | None]]:
+    """`gst_reward`, which also knows a completion that the limit cut off: it ends in no special token."""
+    endings = set(getattr(processor, "tokenizer", processor).all_special_ids)
+
+    def reward(*, completion_ids: Sequence[Sequence[int]], **columns: Any) -> list[float | None]:
+        reasons = ["stop" if len(ids) and int(ids[-1]) in endings else "length" for ids in completion_ids]
+        columns["finish_reason"] = reasons
+        return gst_reward(**columns)
+
+    reward.__name__ = gst_reward.__name__  # The trainer logs it under this name.
+    return reward
 
 
 def _reply(completion: Completion) -> str:
     """In a conversation, the model's last turn. A tool's output is not its answer."""
     if isinstance(completion, str):
         return completion
-    turns = [message for message in completion if message.get("role", "assistant") == "assistant"]
-    content = (turns[-1].get("content") if turns else None) or ""
-    return content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
+    turns = [
+        {"role": "assistant", **turn} for turn in completion if turn.get("role", "assistant") == "assistant"
+    ]
+    return (assistant_text(turns) if turns else None) or ""

@@ -13,15 +13,17 @@ from gstkit.data.folder import datasets_in
 from gstkit.scoring import KINDS, grade_all, summarise
 from gstkit.scoring.grades import as_text, same_length
 from gstkit.scoring.options import Options, options_of
+from gstkit.scoring.reading import CutOff
 from gstkit.tasks import find_task, task_named
 
+_CUT_OFF = "!"
 _DESCRIPTION = "Scores replies to GST-Bench and its siblings from 0 to 100, with 95% intervals over scenes."
 _CITATION = (
     "@misc{gstbench2026, title={{GST-Bench}}, year={2026}, eprint={2608.05747}, archivePrefix={arXiv}}"
 )
 _INPUTS = """
 Args:
-    predictions: the model's replies: strings, numbers or None (no reply), mixed freely.
+    predictions: the model's replies: strings, numbers, saved responses or None (no reply), mixed freely.
     references: the dataset's `answer` column.
     tasks: its `task` column.
     scenes: its `scene` column. Without it the intervals treat questions as independent.
@@ -120,6 +122,7 @@ class GstMetric(evaluate.Metric):
             "intervals": {name: estimate["interval"] for name, estimate in estimates.items()},
             "missing": scores.average.missing,
             "unreadable": scores.average.unreadable,
+            "unreadable_reasons": scores.reasons,
             "skipped": scores.skipped,
             "partial": bool(scores.absent_tasks),
             "notes": list(scores.notes),
@@ -128,8 +131,9 @@ class GstMetric(evaluate.Metric):
 
 def _stored(text: str | None) -> str:
     """`evaluate` refuses None in a text column, so text gets a prefix and None is the empty string."""
-    return "" if text is None else "=" + text.encode(errors="replace").decode()
+    prefix = _CUT_OFF if isinstance(text, CutOff) else "="
+    return "" if text is None else prefix + text.encode(errors="replace").decode()
 
 
 def _restored(column: Sequence[str]) -> list[str | None]:
-    return [text[1:] if text else None for text in column]
+    return [(CutOff if text[0] == _CUT_OFF else str)(text[1:]) if text else None for text in column]

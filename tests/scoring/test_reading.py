@@ -1,10 +1,11 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gstkit.scoring import KINDS, read_reply
+from gstkit.scoring import KINDS, grade, read_reply, summarise
+from gstkit.scoring.reading import CutOff
+from gstkit.tasks import GLOBAL_TASKS
+from tests.scoring.reference import cases
 
 # Model-labelled: each value is what the reply states, or None where it hedges or states nothing.
 DISTANCES = [
@@ -77,6 +78,16 @@ DISTANCES = [
     ('{"answer": [3, 7]}', None),
     ("<think>3.0</think>", None),
     ("1e999", None),
+    ("10'", 3.048),
+    ('It is "about 3" away', 3),
+    ("3\\sqrt{2}", None),
+    ("The camera is 1.5 m above the floor.", None),
+    ("The sofa is 4 m off. The door is 2 m off.", None),
+    ("It is 5 mètres", None),
+    ("大约3到4米", None),
+    ("RateLimitError: try again in 20", None),
+    ("<seed:think>9</seed:think>2", 2),
+    ("analysisThe hall is 6 m", None),
 ]
 ANGLES = [
     ("Straight ahead.", 0),
@@ -113,13 +124,19 @@ ANGLES = [
     ("40° left or 40° right", None),
     ("40 degrees left or right", None),
     ("±45", None),
+    ("It is on my right. About 40 degrees.", None),
+    ("40 grados a la derecha", None),
+    ("左前方45度", 45),
+    ("I am tilted 15 degrees down.", None),
     ("At 3 o'clock.", None),
     ("It must be between -180 and 180.", None),
 ]
 POINTS = [
     ("<point>(12, 34)</point>", (12, 34)),
     ("<point> 12.5 34 </point>.", (12.5, 34)),
-    ('<point x="12" y="34" alt="sofa">sofa</point>', (12, 34)),
+    ('<point x="12" y="34" alt="sofa">sofa</point>', None),
+    ('<point x="412" y="34" alt="sofa">sofa</point>', (412, 34)),
+    ("0.4, 0.6", None),
     ("<point>12 34", (12, 34)),
     ("y=34, x=12", (12, 34)),
     ("X: 12\nY: 34", (12, 34)),
@@ -184,11 +201,58 @@ def test_a_reply_is_read_as_it_is_meant(kind, reply, value):
     assert read_reply(kind, reply) == value
 
 
-def test_every_reference_reply_is_read_as_labelled(shared):
-    cases = [json.loads(line) for line in (shared / "reference/replies.jsonl").read_text().splitlines()]
-    expected = [tuple(c["value"]) if isinstance(c["value"], list) else c["value"] for c in cases]
-    assert cases
-    assert [read_reply(case["kind"], case["reply"]) for case in cases] == expected
+@pytest.mark.parametrize(
+    "case", cases("replies") + cases("misread_replies"), ids=lambda case: case["reply"][:40]
+)
+def test_every_reference_reply_is_read_as_labelled(case):
+    found = read_reply(case["kind"], case["reply"])
+    if found is not None or not case.get("or_unreadable"):
+        is_measured = isinstance(case["value"], float | list)
+        assert found == (pytest.approx(case["value"], abs=0.02) if is_measured else case["value"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ("3-4 m", "range"),
+        ("Either 2 m or 9 m.", "hedge"),
+        ("I cannot tell from the video.", "refusal"),
+        ("<think>The hall is 3 m and", "cut off"),
+        (CutOff("The hall is 3 m and"), "cut off"),
+        ("Error code: 429", "error"),
+        ("It is far.", "no value"),
+        ("It is 3 m. " + "I walked on. " * 400, "too long"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_an_unreadable_reply_has_a_reason_that_is_counted(reply, reason):
+    assert summarise([grade(GLOBAL_TASKS[1].name, "3.0", reply)]).reasons == {reason: 1}
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "value"),
+    [
+        ("distance", "The hall is long, so about 8 m", None),
+        ("distance", "Maybe the answer is 6 m. But the", None),
+        ("distance", "Final answer: 12", None),
+        ("distance", "12", None),
+        ("distance", "Final answer: 12.5\nI got this by", 12.5),
+        ("distance", "\\boxed{4}", 4),
+        ("choice", "B matches the hall, and the", None),
+        ("choice", "B", "B"),
+        ("option", "Let me look at B", None),
+        ("point", "<point>412 65", None),
+    ],
+)
+def test_a_reply_that_was_cut_off_counts_only_if_it_had_marked_its_answer(kind, reply, value):
+    assert read_reply(kind, CutOff(reply)) == value
+
+
+@pytest.mark.parametrize(
+    ("end", "value"), [("Answer: 4.5", 4.5), ("\n4.5", 4.5), ("It is 4.5 m or so.", None)]
+)
+def test_of_a_very_long_reply_only_a_marked_end_is_read(end, value):
+    assert read_reply("distance", "The door is 3 m ahead. " * 3000 + end) == value
 
 
 BARE = st.one_of(

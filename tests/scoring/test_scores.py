@@ -1,5 +1,4 @@
 import csv
-import json
 from importlib.resources import files
 
 import numpy as np
@@ -9,6 +8,7 @@ from gstkit.errors import InputError
 from gstkit.scoring import Grade, difference, grade, grade_all, summarise
 from gstkit.scoring.constants import best_constant
 from gstkit.tasks import GLOBAL_TASKS, LOCAL_TASKS
+from tests.scoring.reference import cases
 
 ANGLE, DISTANCE, POINT = (task.name for task in GLOBAL_TASKS[:3])
 CHOICE = GLOBAL_TASKS[-1].name
@@ -19,8 +19,8 @@ def graded(score, scene, task=GLOBAL_TASKS[0]):
 
 
 @pytest.fixture
-def official_cases(shared):
-    return [json.loads(line) for line in (shared / "reference/scorer_cases.jsonl").read_text().splitlines()]
+def official_cases():
+    return cases("scorer_cases")
 
 
 def test_strict_mode_agrees_with_the_official_scorer_on_every_case(official_cases):
