@@ -1,6 +1,8 @@
 """How near a run comes to the ideal rate, with 32 requests in flight and 2 s of latency.
 
-python benchmarks/request_rate.py [DATASET FOLDER] [QUESTIONS A VIDEO]
+python benchmarks/request_rate.py [DATASET FOLDER]
+
+It asks the set's first 960 questions twice: with an empty cache of frames, and with the one that this filled.
 
 The time runs from the first video opened to the last reply on disk. The server shares the machine's cores.
 """
@@ -8,19 +10,20 @@ The time runs from the first video opened to the last reply on disk. The server 
 import asyncio
 import json
 import multiprocessing
+import os
 import resource
 import socket
 import sys
 import tempfile
 import time
 from dataclasses import replace
-from itertools import count, cycle, islice
 
 from gstkit.data import open_dataset
 from gstkit.prompts.conversation import by_video
 from gstkit.run import Protocol
 from gstkit.run.openai_backend import OpenAIBackend
-from gstkit.run.runner import carry_out, plan_run
+from gstkit.run.planning import plan_run
+from gstkit.run.runner import carry_out
 from gstkit.run.store import read_replies
 
 LATENCY_S = 2
@@ -48,33 +51,30 @@ def serve(listener: socket.socket) -> None:
     asyncio.run(forever())
 
 
-def main(folder: str = "gst-bench", questions_a_video: str | None = None) -> None:
+def main(folder: str = "gst-bench") -> None:
     dataset = open_dataset(folder)
     groups = by_video(question for question in dataset.questions() if question.video)
-    if questions_a_video:
-        groups = [list(islice(cycle(group), int(questions_a_video))) for group in groups]
-    # A small set is gone through again, under paths that differ, so that each pass decodes for itself.
-    endless = (
-        replace(question, uid=f"{lap}/{place}/{question.uid}", video="./" * lap + question.media[0])
-        for lap in count()
-        for group in groups
-        for place, question in enumerate(group)
-    )
-    questions = list(islice(endless, REQUESTS))
+    questions = [question for group in groups for question in group][:REQUESTS]
     listener = socket.create_server(("127.0.0.1", 0))
     multiprocessing.Process(target=serve, args=(listener,), daemon=True).start()
     backend = OpenAIBackend("stub", f"http://127.0.0.1:{listener.getsockname()[1]}/v1", concurrency=IN_FLIGHT)
-    with tempfile.TemporaryDirectory() as out:
-        plan = replace(plan_run(backend, dataset, out, None, Protocol(), None), questions=questions)
-        wall, cpu = time.perf_counter(), time.process_time()
-        carry_out(plan)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        replies = len(read_replies(plan.out))
-    ideal = IN_FLIGHT / LATENCY_S
-    print(f"{replies} replies of {REQUESTS}, on {len({question.video for question in questions})} videos")
-    print(f"{replies / wall:.1f} a second: {replies / wall / ideal:.1%} of the ideal (target {TARGET:.0%})")
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{1000 * cpu / replies:.0f} ms of CPU a request; peak memory {peak_mb:.0f} MB")
+    print(f"{len(questions)} questions on {len({question.video for question in questions})} videos")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["GST_CACHE"] = scratch
+        for turn in ("first", "second"):
+            plan = replace(
+                plan_run(backend, dataset, f"{scratch}/{turn}", None, Protocol(), None), questions=questions
+            )
+            wall, cpu = time.perf_counter(), time.process_time()
+            carry_out(plan)
+            wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+            replies = len(read_replies(plan.out))
+            share = replies / wall / (IN_FLIGHT / LATENCY_S)
+            print(
+                f"The {turn} time: {share:.1%} of the ideal (target {TARGET:.0%}), "
+                f"{1000 * cpu / replies:.0f} ms of CPU a request"
+            )
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
 if __name__ == "__main__":

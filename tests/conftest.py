@@ -8,6 +8,8 @@ from hypothesis import settings
 
 SECRET_SEED = 0x9E3779B97F4A7C15F39CC0605CEDC834
 
+os.environ["GST_CACHE_MB"] = "0"  # Tests leave nothing in the user's cache of frames.
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

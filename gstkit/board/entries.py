@@ -97,6 +97,10 @@ class Entry:
     def complete(self) -> bool:
         return not self.scores.average.missing
 
+    @property
+    def is_ranked(self) -> bool:
+        return self.complete and not self.scores.provenance.is_oracle
+
     def as_dict(self) -> dict[str, Any]:
         """What anyone may know."""
         s = self.submission

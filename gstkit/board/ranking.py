@@ -50,8 +50,8 @@ class Ranking:
 
     def standings(self, entries: Sequence[Entry]) -> list[Standing]:
         """Complete entries first, each group by its average."""
-        ordered = sorted(entries, key=lambda e: (not e.complete, -e.scores.average.score, e.submission.at))
-        complete = [entry for entry in ordered if entry.complete]
+        ordered = sorted(entries, key=lambda e: (not e.is_ranked, -e.scores.average.score, e.submission.at))
+        complete = [entry for entry in ordered if entry.is_ranked]
         self._admit([entry for entry in complete if entry.id not in self._place])
         places = np.array([self._place[entry.id] for entry in complete], int)
         ranks = 1 + self._beats[np.ix_(places, places)].sum(axis=0)

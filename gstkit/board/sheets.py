@@ -2,11 +2,11 @@
 
 import csv
 import io
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from gstkit.board.ranking import Standing
 from gstkit.data import DatasetFolder
+from gstkit.data.text import inert
 
 _DETAILS = ("id", "name", "family", "size_b", "user", "submitted", "fingerprint", "config", "complete")
 _COUNTS = ("n", "missing", "unreadable")
@@ -30,15 +30,9 @@ def standings_csv(standings: Sequence[Standing]) -> str:
         figures = [value for e in estimates.values() for value in (e.score, *(e.interval or (None, None)))]
         if scores.withheld:
             figures[:3] = None, None, None
-        details = [_inert(fields[name]) for name in (*_DETAILS, *_COUNTS)]
+        details = [inert(fields[name]) for name in (*_DETAILS, *_COUNTS)]
         rows.append([standing.rank, *details, *(None if f is None else round(f, 4) for f in figures)])
     return _csv(["rank", *_DETAILS, *_COUNTS, *names], rows)
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first."""
-    risky = isinstance(value, str) and unicodedata.normalize("NFKC", value).startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
 
 
 def _csv(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

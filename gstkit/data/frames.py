@@ -143,3 +143,10 @@ def read_image(path: Path) -> "Image":
             return image.convert("RGB")
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path} is not a readable image ({error})") from None
+
+
+def seconds_of(video: Path) -> float:
+    import av
+
+    with av.open(video) as container:
+        return count_frames(video) / float(container.streams.video[0].average_rate or 1)

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -98,3 +99,13 @@ def json_values(
                 f"{name}, line {line}: the JSON is nested too deeply, or a number is too long"
             ) from None
         yield line, value
+
+
+def inert(cell: object) -> object:
+    """A cell that no spreadsheet takes for a formula. Text that is only a number stays as it is."""
+    if not isinstance(cell, str):
+        return cell
+    is_a_formula = unicodedata.normalize("NFKC", cell).lstrip().startswith(("=", "+", "-", "@"))
+    is_a_formula = is_a_formula or cell.startswith(("\t", "\r"))
+    text = cell.encode(errors="replace").decode()
+    return f"'{text}" if is_a_formula and not re.fullmatch(r"[-+]?\d+(\.\d+)?", cell) else text

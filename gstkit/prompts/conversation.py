@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +32,12 @@ class Prompt:
     task: Task
     parts: tuple[Piece, ...]
     options: Options | None = None  # The options of a question that has them as text. `parts` shows them.
+    own_system: str | None = None  # In place of the benchmark's. Empty text stands for none.
+    sample: int = 1  # Which of several replies to this question is wanted.
 
     @property
     def system(self) -> str | None:
-        return benchmark_of(self.task.name).asking.system
+        return benchmark_of(self.task.name).asking.system if self.own_system is None else self.own_system
 
     @property
     def video(self) -> Video | None:
@@ -45,29 +48,49 @@ class Prompt:
         parts: list[str | Picture] = []
         for part in self.parts:
             parts += part.frames() if isinstance(part, Video) else [part]
-        return parts
+        return _labelled(parts) if self.video and self.video.protocol.video == "labelled" else parts
 
     def with_frames(self) -> "Prompt":
+        """The prompt as it is sent. Its video stays one only where the protocol sends the file itself."""
+        if self.video and self.video.protocol.video == "native":
+            return self
         return replace(self, parts=tuple(self.texts_and_pictures()))
 
     def openai_messages(self) -> list[dict[str, Any]]:
         """The prompt in the layout of Chat Completions, with pictures as data URLs."""
         opening = [{"role": "system", "content": self.system}] if self.system else []
-        return [*opening, {"role": "user", "content": list(map(_openai_part, self.texts_and_pictures()))}]
+        return [*opening, {"role": "user", "content": list(map(_openai_part, self.with_frames().parts))}]
 
     def chat_messages(self) -> list[dict[str, Any]]:
         """The prompt in the layout of transformers' chat templates, with pictures as PIL images."""
         opening = [{"role": "system", "content": [_chat_part(self.system)]}] if self.system else []
-        return [*opening, {"role": "user", "content": list(map(_chat_part, self.texts_and_pictures()))}]
+        return [*opening, {"role": "user", "content": list(map(_chat_part, self.with_frames().parts))}]
+
+
+def _labelled(parts: list[str | Picture]) -> list[str | Picture]:
+    """Each frame and each other picture with its number, as InternVL was given them."""
+    labelled: list[str | Picture] = []
+    frames, others = count(1), count(1)
+    for part in parts:
+        if isinstance(part, str):
+            labelled.append(part)
+        else:
+            label = f"Image-{next(others)}: " if part.frame is None else f"Frame{next(frames)}: "
+            labelled += [label, part, "\n"]
+    return labelled
 
 
 def _openai_part(part: Any) -> dict[str, Any]:
+    if isinstance(part, Video):
+        return {"type": "video_url", "video_url": {"url": part.data_url}}
     if isinstance(part, str):
         return {"type": "text", "text": part}
     return {"type": "image_url", "image_url": {"url": part.data_url}}
 
 
 def _chat_part(part: Any) -> dict[str, Any]:
+    if isinstance(part, Video):
+        return {"type": "video", "video": [frame.image() for frame in part.frames()]}
     return (
         {"type": "text", "text": part} if isinstance(part, str) else {"type": "image", "image": part.image()}
     )
@@ -125,14 +148,28 @@ def prepare_prompts(
 
 def _assemble(dataset: DatasetFolder, question: Question, protocol: Protocol, video: Video | None) -> Prompt:
     parts: list[Piece] = []
+    withheld = _withheld_pictures(dataset, question, protocol)
+    pictures = count()
     for kind, value in worded(question, protocol).prompt():
         if kind == "text":
             parts.append(value)
-        elif kind == "image":
+        elif kind == "video":
+            parts += [video] if video else []
+        elif next(pictures) not in withheld:
             parts.append(picture(dataset, value))
-        elif video:
-            parts.append(video)
-    return Prompt(question.uid, TASKS[question.task], tuple(parts), question.options)
+    if protocol.oracle:
+        from gstkit.prompts.oracle import oracle_parts  # The renderer is slow to load.
+
+        parts[:0] = oracle_parts(dataset, question, protocol.oracle)
+    if protocol.instruction:
+        parts.append(f"\n{protocol.instruction}")
+    return Prompt(question.uid, TASKS[question.task], tuple(parts), question.options, protocol.system)
+
+
+def _withheld_pictures(dataset: DatasetFolder, question: Question, protocol: Protocol) -> range:
+    if protocol.blind and not dataset.benchmark.has_video:
+        return range(len(question.images))
+    return range(1, len(question.images) - 1) if protocol.no_bridges else range(0)
 
 
 def _video(dataset: DatasetFolder, question: Question, protocol: Protocol) -> Video | None:

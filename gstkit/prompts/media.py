@@ -10,8 +10,10 @@ from pathlib import Path
 from PIL import Image
 
 from gstkit.data import DatasetFolder
-from gstkit.data.frames import count_frames, decode_images, frame_indices, read_image
+from gstkit.data.frames import count_frames, decode_images, read_image
+from gstkit.data.media import hash_in_name
 from gstkit.errors import InputError
+from gstkit.prompts import cache
 from gstkit.prompts.protocol import Protocol, seeded
 
 JPEG_QUALITY = 85  # The published setting.
@@ -28,6 +30,10 @@ class Picture:
     @cached_property
     def data_url(self) -> str:
         return f"data:{self.mime};base64,{base64.b64encode(self.content).decode()}"
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return Image.open(io.BytesIO(self.content)).size
 
     def image(self) -> Image.Image:
         try:
@@ -48,7 +54,7 @@ class Video:
 
     def indices(self) -> list[int]:
         """The numbers of the frames that the protocol samples, in ascending order."""
-        return frame_indices(count_frames(self.path), self.protocol.frames)
+        return self.protocol.indices(count_frames(self.path))
 
     def frames(self) -> list[Picture]:
         """The sampled frames, in the order in which they are shown."""
@@ -59,12 +65,25 @@ class Video:
 
     def cut(self) -> list[Picture]:
         """The same frames as `frames`, without keeping them in memory."""
-        indices = self.indices()
-        frames = [
-            Picture(jpeg(image, self.protocol.frame_size), "image/jpeg", self.source, index)
-            for index, image in zip(indices, decode_images(self.path, indices), strict=True)
-        ]
-        return self._in_order(frames)
+        protocol = self.protocol
+        key = self.source, protocol.frames, protocol.frame_size, protocol.video == "labelled"
+        can_be_kept = (
+            hash_in_name(self.source) is not None
+        )  # Any other name may stand for other bytes tomorrow.
+        frames = cache.read(*key) if can_be_kept else None
+        if frames is None:
+            indices = self.indices()
+            images = zip(indices, decode_images(self.path, indices), strict=True)
+            frames = [(index, jpeg(image, protocol.frame_size)) for index, image in images]
+            if can_be_kept:
+                cache.write(frames, *key)
+        return self._in_order(
+            [Picture(content, "image/jpeg", self.source, index) for index, content in frames]
+        )
+
+    @property
+    def data_url(self) -> str:
+        return f"data:video/mp4;base64,{base64.b64encode(self.path.read_bytes()).decode()}"
 
     def _in_order(self, frames: list[Picture]) -> list[Picture]:
         if not self.protocol.shuffle_frames:

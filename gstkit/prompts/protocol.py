@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from gstkit.data import DatasetFolder
 
 
+MODES = ("direct", "cot")
+
+
 class _Unstated(int):
     """A number that nobody chose, and that therefore gives way to a dataset's own."""
 
@@ -25,10 +28,11 @@ class Way:
     limits: tuple[int, int] = (0, 2**128)
     metavar: str | None = None
     needs_video: bool = False
+    choices: tuple[str, ...] = ()
 
     def accepts(self, value: object) -> bool:
         if self.kind is not int:
-            return isinstance(value, self.kind)
+            return isinstance(value, self.kind) and (not self.choices or value in self.choices)
         is_whole = isinstance(value, int) and not isinstance(value, bool)
         return is_whole and self.limits[0] <= value <= self.limits[1]  # type: ignore[operator]
 
@@ -36,7 +40,11 @@ class Way:
     def expected(self) -> str:
         least, most = self.limits
         whole = "a whole number, " + (f"{least} or more" if most > 2**32 else f"from {least} to {most:,}")
-        return {int: whole, bool: "True or False", str: "text"}[self.kind]
+        return {
+            int: whole,
+            bool: "True or False",
+            str: f"one of {name_some(self.choices)}" if self.choices else "text",
+        }[self.kind]
 
 
 def _way(default: Any, help: str, kind: type = bool, **details: Any) -> Any:
@@ -57,10 +65,30 @@ class Protocol:
     frame_size: int | None = _way(
         None, "shrink frames to this longer side", int, limits=(1, 16384), metavar="PIXELS", needs_video=True
     )
-    blind: bool = _way(False, "a control: withhold the video", needs_video=True)
+    blind: bool = _way(
+        False, "a control: withhold the video or, where there is none, the pictures", needs_video=True
+    )
     shuffle_frames: bool = _way(False, "a control: break the frames' order", needs_video=True)
     seed: int = _way(0, "of the sample, the shuffle and the baselines (default: 0)", int)
-    mode: str | None = _way(None, "how to ask, where the benchmark has modes (default: its first)", str)
+    mode: str | None = _way(None, "direct, or cot to reason first (default: the benchmark's)", str)
+    video: str = _way(
+        "frames",
+        "frames (the default); native, the video itself; "
+        "or labelled, numbered frames from the middle of segments",
+        str,
+        needs_video=True,
+        choices=("frames", "native", "labelled"),
+    )
+    system: str | None = _way(None, "a system prompt, in place of the benchmark's", str, metavar="TEXT")
+    instruction: str | None = _way(None, "words to add at the end of every prompt", str, metavar="TEXT")
+    oracle: str | None = _way(
+        None,
+        "add the true layout, as text or as a labelled map. Such a run is never ranked",
+        str,
+        choices=("text", "map"),
+    )
+    no_bridges: bool = _way(False, "a control: leave out the views that join two main views")
+    sample_seed: int | None = _way(None, "of which questions a limit takes (default: the seed)", int)
 
     def __post_init__(self) -> None:
         for name, way in WAYS.items():
@@ -75,23 +103,37 @@ class Protocol:
                 f"Choose {argument('blind')} or {argument('shuffle_frames')}"
             )
 
+        if self.video == "native" and (self.blind or self.shuffle_frames or self.frame_size):
+            raise InputError(
+                f"{argument('video', 'native')} sends the file as it is, "
+                "so no frame can be changed or withheld"
+            )
+
     def given(self, options: Mapping[str, Any]) -> "Protocol":
         """This protocol with those of the options that are fields of it. None leaves a field as it is."""
         return replace(self, **{name: options[name] for name in WAYS if options.get(name) is not None})
 
     def on(self, benchmark: Benchmark) -> "Protocol":
         """This protocol with its mode named. A setting that would do nothing there is an error."""
-        idle = [name for name in self.changes(Protocol()) if WAYS[name].needs_video]
+        idle = [name for name in self.changes(Protocol()) if WAYS[name].needs_video and name != "blind"]
         if idle and not benchmark.has_video:
             raise InputError(f"{benchmark.name} has no video, so {argument(idle[0])} does not apply")
-        modes = [mode.name for mode in benchmark.asking.modes]
-        if self.mode not in (None, *modes):
-            choice = f"Use {name_some(modes)}" if modes else f"Leave {argument('mode')} out"
-            raise InputError(f"{benchmark.name} has no mode {quote(self.mode)}. {choice}")
-        return replace(self, mode=self.mode or next(iter(modes), None))
+        if self.no_bridges and not benchmark.has_bridges:
+            raise InputError(
+                f"{benchmark.name} has no bridging views, so {argument('no_bridges')} does not apply"
+            )
+        if self.mode not in (None, *MODES):
+            raise InputError(f"{benchmark.name} has no mode {quote(self.mode)}. Use {name_some(MODES)}")
+        own = [mode.name for mode in benchmark.asking.modes]
+        # A benchmark with no modes of its own asks directly, and its runs record no mode for that.
+        return replace(self, mode=(self.mode or own[0]) if own else "cot" if self.mode == "cot" else None)
 
     def for_dataset(self, dataset: "DatasetFolder") -> "Protocol":
         """This protocol with nothing left open."""
+        if self.oracle and (dataset.manifest.source != "generated" or dataset.manifest.answers == "withheld"):
+            raise InputError(
+                f"{argument('oracle')} needs the worlds of a generated set, and {dataset.path} has none"
+            )
         frames = dataset.sampled_frames if isinstance(self.frames, _Unstated) else self.frames
         return replace(self, frames=frames).on(dataset.benchmark)
 
@@ -101,6 +143,15 @@ class Protocol:
         return {
             name: value for name, value in vars(self).items() if name in _ALWAYS_RECORDED or name in changed
         }
+
+    def indices(self, total: int) -> list[int]:
+        """Which of a video's frames are shown. A model that is sent the file itself chooses its own."""
+        if self.video != "labelled":
+            from gstkit.data.frames import frame_indices  # `--help` must not wait for NumPy.
+
+            return frame_indices(total, self.frames)
+        segment = (total - 1) / self.frames
+        return [min(total - 1, int(segment / 2 + round(segment * place))) for place in range(self.frames)]
 
     def changes(self, usual: "Protocol") -> dict[str, Any]:
         """The fields that differ from those of `usual`, with their values here."""

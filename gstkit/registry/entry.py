@@ -109,6 +109,7 @@ class Benchmark:
     competency_over: Mean = "tasks"
     # There is no headline unless every question has a prediction, and a second one is an error.
     one_prediction_each: bool = False
+    has_bridges: bool = False  # Pictures between a question's first and last only join those two.
     exportable: bool = False  # Whether the exports and the harnesses can carry its prompts and answer rules.
 
     @property

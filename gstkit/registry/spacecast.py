@@ -63,4 +63,5 @@ SPACECAST = Benchmark(
     ),
     competency_over="questions",  # As the official scorer's `by_level`.
     one_prediction_each=True,
+    has_bridges=True,
 )

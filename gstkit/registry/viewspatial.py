@@ -30,6 +30,11 @@ _PUBLISHED = PublishedTable(
     average="overall",
 )
 
+_MODES = (
+    Mode("direct", "Give just the option that you choose.\nAnswer:"),
+    Mode("cot", "Think it through, and end with a line in this form:\nAnswer: <one letter>"),
+)
+
 VIEWSPATIAL = Benchmark(
     name=_NAME,
     ability="Perspective",
@@ -40,7 +45,7 @@ VIEWSPATIAL = Benchmark(
     importer="gstkit.data.viewspatial",
     card="viewspatial.md.jinja",
     size=5712,
-    asking=Asking(modes=(Mode("direct", "Give just the option that you choose.\nAnswer:"),)),
+    asking=Asking(modes=_MODES),
     average_over="questions",
     competency_over="questions",
 )

@@ -12,14 +12,18 @@ import jinja2
 from PIL.Image import Image
 
 from gstkit import __version__
+from gstkit.data.context import ScoreContext
 from gstkit.data.frames import count_frames, decode_images, frame_indices, read_image
+from gstkit.prompts import Protocol
 from gstkit.prompts.media import jpeg
-from gstkit.report.cases import Case, cases_by_task
+from gstkit.prompts.sightings import shown_sightings
+from gstkit.report.cases import Case, cases_by_task, label
 from gstkit.report.comparison import diagnose_runs
 from gstkit.report.factors import Factor, factor_effects
 from gstkit.report.habits import MIRRORS, TaskHabits, task_habits
 from gstkit.report.maps import by_map, mark
 from gstkit.run import GradedRun, Picture
+from gstkit.run.departures import protocol_of
 from gstkit.run.results import token_totals
 from gstkit.scoring import Scores
 from gstkit.scoring.constants import FARTHEST_GUESS_M
@@ -27,6 +31,9 @@ from gstkit.scoring.diagnosis import Diagnosis
 from gstkit.scoring.gaps import VERDICT_SCENES
 from gstkit.scoring.strict import LETTERS
 from gstkit.scoring.summary import average_like
+from gstkit.scoring.twins import has_one_answer, is_whole_set
+from gstkit.scoring.wording import beside_the_score
+from gstkit.tasks import Task
 from gstkit.world.axes import MAP_SPAN, wrap_deg
 
 # These keep the file to a few megabytes, whatever the size of the run.
@@ -40,6 +47,7 @@ _MOST_PICTURES = 8
 _STRIP_FRAMES = 6
 _STRIP_SIDE = 200
 _NOTABLE_POINTS = 10  # Among many factors, a smaller trend often clears its interval by luck.
+_MANY_STUCK_SETS = 20  # Per cent. Guessing among four letters gives under 2.
 _MANY_UNREADABLE = 0.05  # The share of replies from which the score says much about their format.
 
 
@@ -98,6 +106,8 @@ def report_html(run: GradedRun, other: GradedRun | None = None) -> str:
         factors=factors,
         worst=[max(own, key=lambda case: case.error) for own in wrong if own],
         picture=picture,
+        beside=list(beside_the_score(run.scores)),
+        twins=_one_answer_sets(run),
         strip=lambda case: _strip(run, case),
     )
 
@@ -148,6 +158,12 @@ def _findings(
         )
     else:
         yield "scores", "There are too few scenes to tell the average from chance."
+    if scores.sets and scores.sets.one_answer >= _MANY_STUCK_SETS:
+        yield (
+            "twins",
+            f"It gave all twins one answer in {scores.sets.one_answer:.0f}% of the sets, "
+            "so there it did not use what it was shown.",
+        )
     if ahead := [each for each in habits if each.over_constant.sign > 0]:
         yield "scores", f"It clearly beats the best constant on {titles(ahead)}."
     if diagnosis and diagnosis.verdict:
@@ -186,17 +202,40 @@ def _commonest(cases: Sequence[Case]) -> list[tuple[Case, int]]:
 
 
 def _strip(run: GradedRun, case: Case) -> list[tuple[int, bool, Thumbnail]]:
-    """A few frames from end to end of the video, with one that shows the target where the row knows it."""
-    if case.question.video is None or (run.record and run.record.settings.get("blind")):
+    """A few of the frames that were sent, from end to end, with one that shows the target if any does."""
+    protocol = protocol_of(run.record) if run.record else Protocol().for_dataset(run.dataset)
+    if case.question.video is None or protocol.blind:
         return []
     video = run.dataset.locate(case.question.video)
-    indices = sorted(set(frame_indices(count_frames(video), _STRIP_FRAMES)))
-    spans = (case.question.truth or {}).get("target_frames") or []
-    target = sum(max(spans, key=lambda span: span[1] - span[0])) // 2 if spans else None
+    sent = sorted(set(protocol.indices(count_frames(video))))
+    indices = sorted({sent[place] for place in frame_indices(len(sent), _STRIP_FRAMES)})
+    runs = shown_sightings(run.dataset, case.question, protocol) or []
+    showing = max(
+        ([frame for frame in sent if first <= frame <= last] for first, last in runs), key=len, default=[]
+    )
+    target = showing[len(showing) // 2] if showing else None
     if target is not None:
         indices[min(range(len(indices)), key=lambda place: abs(indices[place] - target))] = target
     images = zip(indices, decode_images(video, indices), strict=True)
     return [(index, index == target, Thumbnail.of(image, _STRIP_SIDE)) for index, image in images]
+
+
+def _one_answer_sets(run: GradedRun) -> list[dict[str, Any]]:
+    """For each task with twins: its sets, how many got one answer, and one of those."""
+    uids = run.dataset.columns(["uid"], run.config)["uid"]
+    by_task: dict[Task, list[list[int]]] = {}
+    for places in ScoreContext(run.dataset, run.config).sets:
+        if is_whole_set([run.grades[place] for place in places]):
+            by_task.setdefault(run.grades[places[0]].task, []).append(places)
+    rows = []
+    for task, sets in by_task.items():
+        stuck = [places for places in sets if has_one_answer([run.grades[place] for place in places])]
+        grades = [run.grades[place] for place in stuck[0]] if stuck else []
+        example = grades and f"{uids[stuck[0][0]]}: {label(task, grades[0].prediction)} for " + ", ".join(
+            label(task, g.answer) for g in grades
+        )
+        rows.append({"task": task, "sets": len(sets), "stuck": len(stuck), "example": example or ""})
+    return rows
 
 
 def _excerpt(text: str) -> str:

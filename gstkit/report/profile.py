@@ -7,14 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gstkit.errors import InputError
 from gstkit.report.page import template
+from gstkit.report.tables import notes_of
 from gstkit.run import GradedRun
 from gstkit.scoring import Estimate, Scores, summarise
 from gstkit.scoring.constants import chance_on
 from gstkit.tasks import CONFIGS
-
-MOST_MODELS = 6  # As many colours as can be told apart.
 
 
 @dataclass(frozen=True)
@@ -35,15 +33,7 @@ class Panel:
 
     @property
     def notes(self) -> list[str]:
-        """Each once, with the models that it concerns unless it concerns all."""
-        concerned: dict[str, list[str]] = {}
-        for model, run in self.runs:
-            for note in run.scores.notes:
-                concerned.setdefault(note, []).append(model)
-        return [
-            note if len(models) == len(self.runs) else f"{', '.join(models)}: {note}"
-            for note, models in concerned.items()
-        ]
+        return notes_of(self.runs)
 
 
 def profile_html(runs: Sequence[GradedRun]) -> str:
@@ -54,8 +44,6 @@ def profile_html(runs: Sequence[GradedRun]) -> str:
     lone = all(len(own) == 1 for own in by_config.values())
     panels = [_panel(own, lone) for own in by_config.values()]
     models = list(dict.fromkeys(model for panel in panels for model, _ in panel.runs))
-    if len(models) > MOST_MODELS:
-        raise InputError(f"a profile shows up to {MOST_MODELS} models, and these runs have {len(models)}")
     return template("profile").render(panels=panels, models=models)
 
 

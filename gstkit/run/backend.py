@@ -57,6 +57,7 @@ class Backend(ABC):
 
     concurrency = 1  # How many threads may be in `ask` at once.
     needs_media = True  # If not, prompts hold only their text, and no video is decoded.
+    takes_video = False  # Whether a prompt may hold a `Video`, where the protocol sends the file itself.
     free = False  # Replies cost nothing to get again, so each need not be forced to disk by itself.
 
     @property

@@ -1,6 +1,7 @@
-"""Answers that look at nothing: a random guess, and the best constant."""
+"""Answers that look at nothing: a random guess, the best constant, and one that reads the answers."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from gstkit.data import DatasetFolder
 from gstkit.errors import InputError, argument
@@ -11,7 +12,7 @@ from gstkit.scoring import KINDS, Options
 from gstkit.scoring.constants import GUESSES, best_constant, ways_to_answer
 from gstkit.scoring.grades import read_answer
 from gstkit.scoring.mentions import Value
-from gstkit.tasks import LOCAL_SETS, TASKS, TRAIN, Task
+from gstkit.tasks import LOCAL_SETS, LOCAL_TASKS, TASKS, TRAIN, Task
 
 
 def _nth_answer(options: Options, n: int) -> str:
@@ -29,7 +30,7 @@ class RandomBaseline(Backend):
         self._seed = seed
 
     def ask(self, prompt: Prompt) -> str:
-        draw = seeded(self._seed, "guess", prompt.uid)
+        draw = seeded(self._seed + prompt.sample - 1, "guess", prompt.uid)
         if prompt.options:
             return _nth_answer(prompt.options, draw % ways_to_answer(prompt.options))
         guesses = GUESSES[prompt.task.kind]
@@ -73,3 +74,55 @@ class PriorBaseline(Backend):
                 f"Name a larger one with {argument('train')}"
             )
         return self._constants[name]
+
+
+class KeyBaseline(Backend):
+    """No model at all: it copies the answer to a share of the questions, and guesses the rest.
+
+    It lets a demo show ranks and a diagnosis. `local_share` is the share where the target is in view.
+    """
+
+    needs_media = False
+    free = True
+
+    def __init__(
+        self, dataset: DatasetFolder, seed: int, name: str, share: float, local_share: float
+    ) -> None:
+        tested = (config for config, record in dataset.manifest.configs.items() if record.split == "test")
+        columns = (dataset.columns(["uid", "answer"], config).values() for config in tested)
+        self._answers = {uid: answer for own in columns for uid, answer in zip(*own, strict=True) if answer}
+        self._name, self._shares, self._guess = name, (share, local_share), RandomBaseline(seed)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"copies_answers": True}
+
+    def ask(self, prompt: Prompt) -> str:
+        copies = seeded(0, self._name, prompt.uid) % 1000 < 1000 * self._shares[prompt.task in LOCAL_TASKS]
+        return (
+            self._answers[prompt.uid] if copies and prompt.uid in self._answers else self._guess.ask(prompt)
+        )
+
+
+def _prior(dataset: DatasetFolder, seed: int, train: DatasetFolder | None = None) -> Backend:
+    if TRAIN not in dataset.benchmark.configs:
+        raise InputError(
+            f"baseline/prior is fitted on {TRAIN.name}, "
+            f"and {dataset.benchmark.name} has no training set like it. Use baseline/random"
+        )
+    return PriorBaseline(train or dataset)
+
+
+class Baseline(NamedTuple):
+    make: Callable[..., Backend]  # From the dataset, the seed and the options.
+    options: tuple[str, ...] = ()
+
+
+BASELINES = {
+    "baseline/random": Baseline(lambda dataset, seed: RandomBaseline(seed)),
+    "baseline/prior": Baseline(_prior, ("train",)),
+}

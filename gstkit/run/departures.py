@@ -12,7 +12,7 @@ from gstkit.run.store import RunRecord
 from gstkit.scoring.summary import Provenance
 
 # These say where or what a model is, or which questions are taken. Any other setting is a departure.
-_NEUTRAL = ("seed", "sample_seed", "base_url", "revision", "fitted_on", "constants")
+_NEUTRAL = ("seed", "sample_seed", "base_url", "revision", "trust_remote_code", "fitted_on", "constants")
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 _SERVICES = ("openai/", "anthropic/", "gemini/")
 _ENDINGS = {
@@ -32,7 +32,24 @@ def provenance_of(record: RunRecord, dataset: DatasetFolder) -> Provenance:
             departures.append("the server's own temperature")
         if settings.keys().isdisjoint(_TOKEN_LIMITS):
             departures.append("the server's own limit on tokens")
-    return Provenance(record.model, record.planned if record.limit else None, tuple(departures))
+    return Provenance(
+        record.model, record.planned if record.limit else None, tuple(departures), _input_of(record, dataset)
+    )
+
+
+def protocol_of(record: RunRecord) -> Protocol:
+    return Protocol().given(record.settings)
+
+
+def _input_of(record: RunRecord, dataset: DatasetFolder) -> str | None:
+    """What the model was shown of the scene."""
+    protocol = protocol_of(record)
+    if _is_baseline(record) or protocol.blind:
+        return "no video" if dataset.benchmark.has_video else "no pictures"
+    if not dataset.benchmark.has_video:
+        return "pictures"
+    forms = {"native": "the video itself", "labelled": f"{protocol.frames} labelled frames"}
+    return forms.get(protocol.video, f"{protocol.frames} frames")
 
 
 def _named(setting: str, value: Any) -> str:
@@ -46,8 +63,10 @@ def _named(setting: str, value: Any) -> str:
 def provenance_notes(provenance: Provenance, questions: int) -> Iterator[str]:
     if provenance.sample:
         yield f"This is a sample of {provenance.sample:,} of the {questions:,} questions, even across tasks."
+    if provenance.is_oracle:
+        yield "The model was given the true layout, so this score is never ranked."
     if provenance.departures:
-        yield f"Not the published protocol: {', '.join(provenance.departures)}."
+        yield f"Departures from the default protocol: {', '.join(provenance.departures)}."
 
 
 def run_notes(record: RunRecord, replies: Sequence[Reply], dataset: DatasetFolder) -> Iterator[str]:

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from gstkit.errors import InputError
 from gstkit.prompts import Prompt
 from gstkit.run.backend import Backend, Reply, RequestFailed, TryAgain
+from gstkit.run.costs import Purse
 from gstkit.run.store import RunStore
 
 RETRIES = 6  # With the waits below, this outlasts a rate limit that is counted by the minute.
@@ -24,9 +25,15 @@ MOST_FAILURES_IN_A_ROW = 20
 
 class Dispatcher:
     def __init__(
-        self, backend: Backend, store: RunStore, retries: int, on_done: Callable[[], object]
+        self,
+        backend: Backend,
+        store: RunStore,
+        retries: int,
+        on_done: Callable[[], object],
+        purse: Purse | None = None,
     ) -> None:
         self._backend, self._store, self._retries, self._on_done = backend, store, retries, on_done
+        self._purse = purse
         self._stop = threading.Event()
         self._taking, self._counting = threading.Lock(), threading.Lock()
         self._errors: list[BaseException] = []
@@ -52,7 +59,11 @@ class Dispatcher:
         try:
             while True:
                 with self._taking:
-                    prompt = None if self._stop.is_set() else next(prompts, None)
+                    prompt = (
+                        None
+                        if self._stop.is_set() or (self._purse and self._purse.is_empty)
+                        else next(prompts, None)
+                    )
                 if prompt is None:
                     return
                 try:
@@ -100,7 +111,7 @@ class Dispatcher:
         reply = Reply(reply) if isinstance(reply, str) else reply
         if not isinstance(reply, Reply) or not isinstance(reply.text, str):
             raise TypeError(f"{self._backend.name}.ask must return text or a Reply of text; got {reply!r}")
-        self._store.add(uid, reply)
+        self._store.add(uid, self._purse.paid(reply) if self._purse else reply)
         with self._counting:
             self._failures_in_a_row = 0
             self._on_done()

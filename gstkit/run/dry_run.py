@@ -5,36 +5,46 @@ from itertools import groupby
 from typing import Any
 
 from gstkit.prompts.conversation import Picture, Prompt, by_video, prepare_prompts
-from gstkit.run.runner import Plan
+from gstkit.run.costs import estimated_tokens
+from gstkit.run.planning import Plan
 
 _MEASURED_VIDEOS = 8  # Sizes come from so many videos' requests, which takes seconds and not minutes.
 
 
 def preview(plan: Plan) -> dict[str, Any]:
     """The number of requests, their size in bytes, and one whole prompt."""
-    pending = plan.pending()
+    waiting = [plan.pending(sample=sample) for sample in plan.samples]
+    pending, requests = max(waiting, key=len), sum(map(len, waiting))
     groups = by_video(pending)
     chosen = groups[:: max(1, len(groups) // _MEASURED_VIDEOS)][:_MEASURED_VIDEOS]
-    sizes = []
+    sizes, tokens = [], []
     example: list[str] = []
     for prompt in prepare_prompts(plan.dataset, (q for group in chosen for q in group), plan.protocol):
         sizes.append(len(json.dumps(prompt.openai_messages())))
+        tokens.append(estimated_tokens(prompt, plan.record.model))
         example = example or _described(prompt)
-    frames = 0 if plan.protocol.blind else plan.protocol.frames
+    frames = 0 if plan.protocol.blind or plan.protocol.video == "native" else plan.protocol.frames
+    each = round(sum(tokens) / len(tokens)) if tokens else 0
+    costs = [plan.pricing.usd(each, output) for output in (0, plan.record.longest_reply)]
     return {
-        "requests": len(pending),
-        "stored": len(plan.questions) - len(pending),
-        "videos": len({question.video for question in pending} - {None}) if frames else 0,
+        "requests": requests,
+        "stored": len(plan.pending({})) * len(plan.samples) - requests,
+        "input_tokens": each * requests,
+        "most_output_tokens": plan.record.longest_reply * requests,
+        "cost_usd": None if None in costs else [round((cost or 0) * requests, 4) for cost in costs],
+        "videos": len({question.video for question in pending} - {None}) if not plan.protocol.blind else 0,
         "most_images": max((len(q.images) + frames * bool(q.video) for q in pending), default=0),
         "measured": len(sizes),
         "largest_bytes": max(sizes, default=0),
-        "total_bytes": round(sum(sizes) / len(sizes) * len(pending)) if sizes else 0,
+        "total_bytes": round(sum(sizes) / len(sizes) * requests) if sizes else 0,
         "prompt": example,
     }
 
 
 def _described(prompt: Prompt) -> list[str]:
     lines = [f"[system: {prompt.system}]"] if prompt.system else []
+    if prompt.video:
+        return lines + [part if isinstance(part, str) else f"[{part.source}]" for part in prompt.parts]
     for video, group in groupby(
         prompt.texts_and_pictures(), lambda p: isinstance(p, Picture) and p.frame is not None
     ):
@@ -49,4 +59,4 @@ def _described(prompt: Prompt) -> list[str]:
 
 
 def _label(picture: Picture) -> str:
-    return "{}, {}x{} {}".format(picture.source, *picture.image().size, picture.mime)
+    return "{}, {}x{} {}".format(picture.source, *picture.size, picture.mime)

@@ -1,18 +1,20 @@
 """A run, or any file of predictions, graded against its dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from gstkit.data import DatasetFolder, Predictions, read_predictions
 from gstkit.data.context import ScoreContext
 from gstkit.data.predictions import CUT_SHORT, PREDICTIONS_FILE
 from gstkit.errors import InputError, argument, name_some
 from gstkit.run.backend import Reply
-from gstkit.run.departures import provenance_notes, provenance_of, run_notes
-from gstkit.run.store import RunRecord, is_cut_short, read_record, read_replies
+from gstkit.run.departures import protocol_of, provenance_notes, provenance_of, run_notes
+from gstkit.run.extras import mean_grades, of_samples, of_unseen_targets
+from gstkit.run.store import RunRecord, is_cut_short, read_record, read_replies, sample_folder
 from gstkit.scoring import Grade, Scores, summarise
 from gstkit.scoring.reading import CutOff
 from gstkit.scoring.summary import Provenance
@@ -35,6 +37,10 @@ class GradedRun:
     provenance: Provenance = field(default_factory=Provenance)
     tasks: tuple[str, ...] = ()  # Where only some are scored. The grades of the others are `skipped`.
     remarks: tuple[str, ...] = ()  # On how the replies were read.
+    # Where each question was asked several times, each sample's grades. `grades` then has their means.
+    samples: Sequence[Sequence[Grade]] = ()
+    extras: dict[str, Any] = field(default_factory=dict)
+    cost_usd: float | None = None
 
     @cached_property
     def scores(self) -> Scores:
@@ -47,7 +53,17 @@ class GradedRun:
         if self.record:  # They are not scored, but a program that looks for gaps must find them.
             owed = self.record.planned - sum(reply is not None for reply in self.replies)
             scores = replace(scores, average=replace(scores.average, missing=max(owed, 0)))
-        notes = (*self.notes, *scores.notes, *self.dataset.caveats)
+        extras = [of_samples(self.samples) if self.samples else None]
+        if self.record:
+            extras.append(of_unseen_targets(self.dataset, self.config, protocol_of(self.record), self.grades))
+        figures = {name: value for own, _ in filter(None, extras) for name, value in own.items()}
+        scores = replace(scores, extras=self.extras | figures)
+        notes = (
+            *self.notes,
+            *(note for _, note in filter(None, extras)),
+            *scores.notes,
+            *self.dataset.caveats,
+        )
         return replace(context.add_to(scores, self.grades), notes=notes, provenance=self.provenance)
 
     @property
@@ -63,8 +79,10 @@ class GradedRun:
         if self.record is None:
             return self
         blank = self.dataset.grade(Predictions.of({}), self.config)
-        rows = zip(self.grades, blank, self.replies, strict=True)
-        return replace(self, record=None, grades=[own if reply else unasked for own, unasked, reply in rows])
+        rows = zip(self.samples[0] if self.samples else self.grades, blank, self.replies, strict=True)
+        return replace(
+            self, record=None, samples=(), grades=[own if reply else unasked for own, unasked, reply in rows]
+        )
 
     def _counts(self, grade: Grade, reply: Reply | None) -> bool:
         was_asked = reply is not None or self.record is None
@@ -89,8 +107,11 @@ def grade_run(
     if not tasks:
         return graded
     chosen = tuple(task.name for task in select_tasks(tasks, graded.config))
-    grades = [g if g.task.name in chosen else replace(g, status="skipped") for g in graded.grades]
-    return replace(graded, grades=grades, tasks=chosen)
+    grades, *samples = (
+        [g if g.task.name in chosen else replace(g, status="skipped") for g in own]
+        for own in (graded.grades, *graded.samples)
+    )
+    return replace(graded, grades=grades, samples=samples, tasks=chosen)
 
 
 def _graded_file(
@@ -124,24 +145,31 @@ def _graded_folder(
             f"{folder} was made on the dataset with fingerprint {record.fingerprint}, but "
             f"{dataset.path} has {dataset.fingerprint}. Name the right folder with {argument('data')}"
         )
-    if not (stored := read_replies(folder)):
+    count = record.settings.get("samples", 1)
+    stored = [read_replies(sample_folder(folder, sample)) for sample in range(1, count + 1)]
+    if not stored[0]:
         raise InputError(f"{folder} holds no replies yet")
-    predictions = Predictions.of({uid: reply.for_reading for uid, reply in stored.items()}, str(folder))
     config = dataset.config_name(config or record.config)
-    graded = dataset.grade(predictions, config, strict=strict)
-    replies = [stored.get(uid) for uid in dataset.columns(["uid"], config)["uid"]]
-    grades = [g if reply else replace(g, status="skipped") for g, reply in zip(graded, replies, strict=True)]
-    provenance = provenance_of(record, dataset)
+    uids = dataset.columns(["uid"], config)["uid"]
+
+    def graded(replies: Mapping[str, Reply]) -> list[Grade]:
+        predictions = Predictions.of({uid: reply.for_reading for uid, reply in replies.items()}, str(folder))
+        rows = zip(uids, dataset.grade(predictions, config, strict=strict), strict=True)
+        return [g if uid in replies and uid in stored[0] else replace(g, status="skipped") for uid, g in rows]
+
+    samples = list(map(graded, stored))
     return GradedRun(
         record.model,
         dataset,
         config,
         strict,
         record,
-        replies,
-        grades,
-        provenance,
+        replies=[stored[0].get(uid) for uid in uids],
+        grades=mean_grades(samples) if count > 1 else samples[0],
+        provenance=provenance_of(record, dataset),
         remarks=(CUT_SHORT,) * is_cut_short(folder),
+        samples=samples if count > 1 else (),
+        cost_usd=cost_of([reply for own in stored for reply in own.values()]),
     )
 
 
@@ -175,5 +203,14 @@ def _run_folder(path: Path) -> Path:
 
 def token_totals(replies: Sequence[Reply]) -> dict[str, int]:
     """Input, cached and output tokens, where the back end counted them."""
-    counts = {kind: [getattr(r, f"{kind}_tokens") for r in replies] for kind in ("input", "cached", "output")}
+    counts = {
+        kind: [getattr(r, f"{kind}_tokens") for r in replies]
+        for kind in ("input", "cached", "output", "reasoning")
+    }
     return {kind: sum(filter(None, each)) for kind, each in counts.items() if any(each)}
+
+
+def cost_of(replies: Sequence[Reply]) -> float | None:
+    """In dollars. None unless every reply has a price."""
+    costs = [reply.cost_usd for reply in replies if reply.cost_usd is not None]
+    return sum(costs) if costs and len(costs) == len(replies) else None

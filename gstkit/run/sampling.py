@@ -11,12 +11,17 @@ from gstkit.prompts.protocol import seeded
 
 
 def choose_questions(
-    dataset: DatasetFolder, config: str, tasks: Collection[str] | None, limit: int | None, seed: int
+    dataset: DatasetFolder,
+    config: str,
+    tasks: Collection[str] | None,
+    limit: int | None,
+    seed: int,
+    keep_truth: bool = False,
 ) -> tuple[list[Question], int | None]:
     """The questions, and the limit if it left any out."""
     if limit is not None and limit < 1:
         raise InputError(f"{argument('limit')} must be 1 or more; got {limit}")
-    rows = [replace(question, truth=None) for question in dataset.questions(config)]
+    rows = [q if keep_truth else replace(q, truth=None) for q in dataset.questions(config)]
     wanted = [question for question in rows if not tasks or question.task in tasks]
     if not wanted:
         raise InputError(f"{config} of {dataset.path} has no question of these tasks")

@@ -19,6 +19,7 @@ from gstkit.files import naming, write_atomically
 from gstkit.run.backend import Reply
 
 RECORD_FILE = "run.json"
+BATCHES_FILE = "batches.json"
 _FORMAT = StoredFormat("gst-bench-run", 2, "a run's record", "Restore it, or choose another folder")
 _ELSEWHERE = f"another {argument('out')}"
 _DETAILS = [each.name for each in fields(Reply) if each.name != "text"]
@@ -49,11 +50,22 @@ class RunRecord:
             raise TypeError(f"its {wrong[0]} is {quote(getattr(self, wrong[0]), 40)}")
 
     @property
+    def longest_reply(self) -> int:
+        """In tokens. 0 where the back end has no limit of its own."""
+        limit = self.settings.get("max_completion_tokens") or self.settings.get("max_tokens")
+        return limit if isinstance(limit, int) else 0
+
+    @property
     def identity(self) -> dict[str, Any]:
         """What must be the same for two replies to belong to one run."""
         names = {"model": self.model, "config": self.config, "dataset fingerprint": self.fingerprint}
         names |= {"tasks": ", ".join(self.tasks)} if self.tasks else {}
         return json.loads(json.dumps(names | self.settings))
+
+
+def sample_folder(folder: Path, sample: int) -> Path:
+    """A run's second and later replies to each question are runs of their own, within it."""
+    return folder if sample == 1 else folder / "samples" / str(sample)
 
 
 def read_record(folder: Path) -> RunRecord | None:
@@ -109,7 +121,7 @@ def resumable_replies(folder: Path, record: RunRecord) -> dict[str, Reply]:
     ]
     if not changes and record.planned < earlier.planned:  # Samples are nested, so a limit may grow.
         changes.append(f"it covers {earlier.planned:,} questions, and {argument('limit')} cannot shrink it")
-    if replies and changes:
+    if changes and (replies or (folder / BATCHES_FILE).exists()):
         raise InputError(
             f"{folder} holds a run with other settings: {'; '.join(changes)}. "
             f"Restore them to go on with it, or choose {_ELSEWHERE}"
@@ -142,13 +154,13 @@ class RunStore:
 
 @contextmanager
 def open_store(
-    folder: Path, record: RunRecord, sync: bool = True, departures: Sequence[str] = ()
+    folder: Path, record: RunRecord, sync: bool = True, departures: Sequence[str] = (), wait: bool = False
 ) -> Iterator[RunStore]:
     """Each line names its dataset, model and departures, so that the file keeps them wherever it is sent."""
     labels = {"fingerprint": record.fingerprint, "model": record.model, "departures": list(departures)}
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / ".lock").acquire(blocking=False)
+        held = FileLock(folder / ".lock").acquire(blocking=wait)
     except Timeout:
         raise InputError(f"another run is writing to {folder}. Wait for it, or choose {_ELSEWHERE}") from None
     with held:

@@ -16,7 +16,8 @@ Reason = Literal["range", "hedge", "refusal", "cut off", "error", "too long", "n
 Finder = Callable[[str], list[Mention]]
 
 _MARKER = re.compile(
-    rf"{OPEN}|\b(?:(?<!got the )(?<!reached the )(?<!at the )answer|(?:final|best|my) (?:estimate|guess|choice|prediction))\b"
+    rf"{OPEN}|\b(?:(?<!got the )(?<!reached the )(?<!at the )answer"
+    r"|(?:final|best|my) (?:estimate|guess|choice|prediction))\b"
     rf"(?: \([^()\n]{{1,30}}\)| in \w{{1,12}}| to (?:the|this|your) question)?[\"']? ?"
     rf"(?:[:=]|- |\n|(?:is|would be|should be|will be|must be)\b:?)"
     rf"|^{STRESS}?(?:final|result|conclusion|prediction) ?:",
@@ -333,7 +334,7 @@ def _settle(sentence: _Sentence, marked: bool = False) -> Value | None:
     gaps = [text[a.end : b.start] for a, b in pairwise(mentions) if a.value != b.value]
     if _converts(text, mentions):
         return mentions[0].value
-    is_a_list = _ALTERNATIVE.search(gaps[0]) or _RANGE.fullmatch(gaps[0])
+    is_a_list = _ALTERNATIVE.search(gaps[0]) or ("," in gaps[0] and _RANGE.fullmatch(gaps[0]))
     explained = bool(_EXPLAINS.search(gaps[0])) and not is_a_list
     if marked and explained:
         return mentions[0].value

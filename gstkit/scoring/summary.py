@@ -49,6 +49,11 @@ class Provenance:
     model: str | None = None
     sample: int | None = None  # How many questions were asked, where that is not all.
     departures: tuple[str, ...] = ()  # From the benchmark's protocol, such as `blind` or `frames 16`.
+    input: str | None = None  # What the model was shown of the scene, such as `64 frames`.
+
+    @property
+    def is_oracle(self) -> bool:
+        return any(departure.startswith("oracle") for departure in self.departures)
 
     def as_dict(self) -> dict[str, Any]:
         return vars(self) | {"departures": list(self.departures)}
@@ -65,6 +70,8 @@ class Scores:
     withheld: bool = False  # The benchmark gives no headline for this, so `average` must not be shown.
     reasons: dict[str, int] = field(default_factory=dict)  # Why replies were unreadable, the commonest first.
     provenance: Provenance = Provenance()
+    # Further figures of a run, by name: `samples`, `target_in_no_frame`, `extracted`.
+    extras: dict[str, Any] = field(default_factory=dict)
     # The rest needs the dataset, so `gstkit.data.context.ScoreContext` fills it in.
     ceiling: Ceiling | None = None  # On the questions that were scored. None where they have no twins.
     shortcut: Shortcut | None = None  # Stands in for a ceiling.
@@ -89,6 +96,7 @@ class Scores:
             notes=tuple(fields["notes"]),
             withheld=fields.get("withheld", False),
             reasons=fields.get("reasons", {}),
+            extras=fields.get("extras", {}),
             provenance=rebuilt(Provenance, fields.get("provenance", {})),
             ceiling=rebuilt(Ceiling, fields.get("ceiling")),
             shortcut=rebuilt(Shortcut, fields.get("shortcut")),
@@ -103,6 +111,7 @@ class Scores:
             **overall,
             "skipped": self.skipped,
             **self.provenance.as_dict(),
+            **self.extras,
             "partial": bool(self.absent_tasks),
             "unreadable_reasons": dict(self.reasons),
             "blind_ceiling": self.ceiling and self.ceiling.average,

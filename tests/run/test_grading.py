@@ -22,16 +22,17 @@ def scored(cli, source, dataset, *flags):
         (("--param", "temperature=null"), ["the server's own temperature"]),
         (("--param", "max_completion_tokens=32000"), ["max completion tokens 32000"]),
         (("--param", "max_completion_tokens=1024"), []),
-        (("--frames", 2, "--param", "reasoning_effort=low"), ["frames 2", "reasoning effort low"]),
+        (("--param", "reasoning_effort=low"), ["reasoning effort low"]),
     ],
 )
 def test_departures_reach_the_run_the_score_and_the_board(ask, cli, imported, tmp_path, flags, departures):
+    flags = (*flags, "--frames", 64)
     assert json.loads(ask("--json", *flags).out)["departures"] == departures
     alone = shutil.copy(tmp_path / "run/predictions.jsonl", tmp_path / "sent.jsonl")
     for source in (tmp_path / "run", alone):
         found = scored(cli, source, imported)
         assert (found["model"], found["departures"]) == ("openai/model", departures)
-        assert any("Not the published" in note for note in found["notes"]) == bool(departures)
+        assert any("Departures from" in note for note in found["notes"]) == bool(departures)
     board = open_board(imported, tmp_path / "board")
     assert board.submit(alone, Entrant("mine")).as_dict()["departures"] == departures
     [(_, again)] = open_board(imported, tmp_path / "board").rescore()

@@ -8,7 +8,7 @@ from email.utils import formatdate
 
 import pytest
 
-from gstkit.run.openai_backend import retry_after_s
+from gstkit.run.faults import retry_after_s
 from tests.run.endpoint import HANG_UP, completion, error
 
 KEY = "sk-test-0123456789abcdef"

@@ -51,7 +51,10 @@ def test_spacecast_is_asked_in_two_modes_with_its_own_picture_settings(spacecast
     (reasoned, said), (direct, said_directly) = sent(spacecast), sent(spacecast, "--mode", "direct")
     assert all("\nAnswer: <" in text for text in reasoned) and not any("Reasoning" in text for text in direct)
     assert sum("Several options" in text for text in direct) == 12
-    assert "Not the published" not in said and "Not the published protocol: mode direct." in said_directly
+    assert (
+        "Departures from" not in said
+        and "Departures from the default protocol: mode direct." in said_directly
+    )
     assert {run.name for run in (tmp_path / "runs/openai-m").iterdir()} == {
         "SpaceCast-Bench",
         "SpaceCast-Bench-direct",

@@ -78,6 +78,18 @@ def _diagnosis_text(diagnosis: "Diagnosis") -> str:
             [row.title, *(cell(each.score, each.interval) for each in estimates), row.verdict or "none"],
             ["  gain over Global", "", *(cell(v.gain.points, v.gain.interval, "+") for v in variants), ""],
             ["  best constant", "", *(f"{local.constant:.2f}" for local in variants), ""],
+            [
+                "  over the constant",
+                "",
+                *(cell(v.over_constant.points, v.over_constant.interval, "+") for v in variants),
+                "",
+            ],
+            [
+                "  over the bar for seeing",
+                "",
+                *(cell(v.over_bar.points, v.over_bar.interval, "+") for v in variants),
+                "",
+            ],
             ["  questions", *(f"{each.n:,}" for each in estimates), ""],
         ]
     text = table(["", "Global", "Local-Video", "Local-Image", "Verdict"], rows)

@@ -32,14 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from gstkit.data import open_dataset
-    from gstkit.data.folder import datasets_in
+    from gstkit.cli.runs import graded_runs
     from gstkit.errors import InputError
     from gstkit.files import write_atomically
     from gstkit.report.page import report_html
     from gstkit.report.profile import profile_html
-    from gstkit.run import GradedRun, grade_run
-    from gstkit.run.results import dataset_of
 
     first, *others = args.runs
     beside = first / "report.html" if first.is_dir() else first.with_suffix(".report.html")
@@ -48,15 +45,6 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(f"--out {out} is not an HTML file. Give a name that ends in .html")
     if others and args.local:
         raise InputError("--local adds to the report of one run. For a profile, give that run as a RUN")
-    datasets = list(map(open_dataset, args.data or ())) or datasets_in(Path()) or [open_dataset()]
-
-    def graded(path: Path) -> GradedRun:
-        return grade_run(
-            path, dataset_of(path, datasets) if datasets[1:] else datasets[0], strict=args.strict
-        )
-
-    if others:
-        write_atomically(out, profile_html([graded(path) for path in args.runs]))
-    else:
-        write_atomically(out, report_html(graded(first), args.local and graded(args.local)))
+    runs = graded_runs([*args.runs, *filter(None, [args.local])], args.data, args.strict)
+    write_atomically(out, profile_html(runs) if others else report_html(*runs))
     print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB)")

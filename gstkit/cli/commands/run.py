@@ -2,6 +2,8 @@
 
 MODEL is one of:
   openai/NAME      any OpenAI-compatible server; the key comes from OPENAI_API_KEY
+  anthropic/NAME   Claude; the key comes from ANTHROPIC_API_KEY
+  gemini/NAME      Gemini; the key comes from GEMINI_API_KEY
   hf/NAME          a transformers model: a Hub id, a folder, or a LoRA adapter's folder
   baseline/random  a random guess
   baseline/prior   the best constant answer to each task, fitted on GST-Train
@@ -19,9 +21,18 @@ from typing import TYPE_CHECKING, Any
 from gstkit.cli.arguments import add_config, add_data, add_json, add_protocol, add_tasks, whole_number
 
 if TYPE_CHECKING:
-    from gstkit.run.runner import Plan
+    from gstkit.run.planning import Plan
 
-_BACKEND_FLAGS = ("base_url", "api_key_env", "concurrency", "timeout", "max_tokens")
+_BACKEND_FLAGS = (
+    "base_url",
+    "api_key_env",
+    "concurrency",
+    "timeout",
+    "max_tokens",
+    "batch_size",
+    "trust_remote_code",
+)
+_PLAN_FLAGS = ("config", "limit", "tasks", "as_published", "samples", "batch", "price", "budget", "shard")
 _CAUSES_SHOWN = 5
 
 
@@ -43,22 +54,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_protocol(parser)
 
     model = parser.add_argument_group("the model")
+    model.add_argument(
+        "--as-published",
+        action="store_true",
+        help="give the video as the paper gave it to this family of models",
+    )
+    number(model, "--samples", 1, 1000, "ask each question N times, at temperature 1 unless --param sets one")
+    model.add_argument(
+        "--shard", metavar="I/N", help="ask this part of the questions; parts with one --out merge"
+    )
+    number(model, "--batch-size", 1, 1024, "hf: prompts in one pass (default: 1)")
+    model.add_argument(
+        "--trust-remote-code", action="store_true", default=None, help="hf: run the repository's own code"
+    )
     number(model, "--max-tokens", 1, None, "the longest reply, reasoning included (default: the benchmark's)")
     model.add_argument(
         "--param",
         type=_setting,
         action="append",
         metavar="NAME=VALUE",
-        help="openai: a field of the request, such as reasoning_effort=low; hf: of the image processor",
+        help="a field of the request, such as reasoning_effort=low; for hf/, of sampling or the processor",
     )
     model.add_argument("--train", type=Path, metavar="FOLDER", help="where baseline/prior finds GST-Train")
 
-    server = parser.add_argument_group("the server of an openai/ model")
-    server.add_argument("--base-url", metavar="URL", help="default: OPENAI_BASE_URL, or else OpenAI's")
+    server = parser.add_argument_group("the service")
+    server.add_argument(
+        "--base-url", metavar="URL", help="default: the maker's, or a variable such as OPENAI_BASE_URL"
+    )
     server.add_argument("--api-key-env", metavar="NAME", help="another variable that holds the key")
     number(server, "--concurrency", 1, 512, "requests in flight (default: 8)")
     number(server, "--retries", 0, 100, "further tries after 429, 5xx or a lost connection (default: 6)")
-    number(server, "--timeout", 1, None, "the longest wait for a reply (default: 600)", "SECONDS")
+    number(server, "--timeout", 1, 86_400, "the longest wait for a whole reply (default: 600)", "SECONDS")
+    server.add_argument(
+        "--batch", action="store_true", help="use OpenAI's or Anthropic's batch API, at half the price"
+    )
+    server.add_argument(
+        "--budget", type=float, metavar="DOLLARS", help="stop once the run has cost this much"
+    )
+    server.add_argument(
+        "--price",
+        type=float,
+        nargs=2,
+        metavar=("IN", "OUT"),
+        help="dollars for a million tokens (default: listed prices)",
+    )
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -67,7 +106,7 @@ def _setting(text: str) -> tuple[str, Any]:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE; got {text!r}")
     try:
         return name, json.loads(value)
-    except ValueError:
+    except (ValueError, RecursionError):
         return name, value
 
 
@@ -78,19 +117,19 @@ def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
 def run(args: argparse.Namespace) -> int:
     from gstkit.data import open_dataset
     from gstkit.run import Protocol
-    from gstkit.run.runner import carry_out, make_backend, plan_run
+    from gstkit.run.planning import plan_model
+    from gstkit.run.runner import carry_out
 
     dataset = open_dataset(args.data)
-    protocol = Protocol().given(vars(args))
-    backend = make_backend(
+    plan = plan_model(
         args.model,
         dataset,
-        protocol.seed,
+        args.out,
+        protocol=Protocol().given(vars(args)),
         param=args.param and dict(args.param),
         train=args.train and open_dataset(args.train),
-        **_given(args, *_BACKEND_FLAGS),
+        **_given(args, *_BACKEND_FLAGS, *_PLAN_FLAGS),
     )
-    plan = plan_run(backend, dataset, args.out, args.config, protocol, args.limit, args.tasks)
     if args.dry_run:
         _show_preview(plan, args.json)
         return 0
@@ -108,6 +147,13 @@ def _show_preview(plan: "Plan", as_json: bool) -> None:
     print(f"{plan.record.model} on {plan.record.config}, into {plan.out}. Nothing was sent.\n")
     print("Requests: {requests:,}\nVideos: {videos:,}\nReplies already stored: {stored:,}".format(**found))
     if found["requests"]:
+        print("Tokens: about {input_tokens:,} in, and at most {most_output_tokens:,} out".format(**found))
+        cost = found["cost_usd"]
+        print(
+            "Cost: about ${:,.2f} to ${:,.2f}, with no cache".format(*cost)
+            if cost
+            else "Cost: no price is known. State one with --price"
+        )
         print(f"Images in a request: up to {found['most_images']:,}")
         print(
             f"Size: about {found['total_bytes'] / 1e6:,.1f} MB in all; the largest of {found['measured']:,} "
@@ -122,8 +168,8 @@ def _show_outcome(plan: "Plan", as_json: bool) -> int:
     from gstkit.cli.tables import scores_table
     from gstkit.run import grade_run
     from gstkit.run.departures import provenance_of, run_notes
-    from gstkit.run.results import token_totals
-    from gstkit.run.store import read_record, read_replies
+    from gstkit.run.results import cost_of, token_totals
+    from gstkit.run.store import read_record, read_replies, sample_folder
 
     dataset, record = plan.dataset, read_record(plan.out) or plan.record
     replies = list(read_replies(plan.out).values())
@@ -132,8 +178,11 @@ def _show_outcome(plan: "Plan", as_json: bool) -> int:
     notes = list(run_notes(record, replies, dataset))
     if dataset.manifest.answers == "withheld":
         notes.append(f"This set's answers are withheld. Submit {plan.out / 'predictions.jsonl'} for a score.")
-    tokens = token_totals(replies)
-    complete = len(replies) >= record.planned
+    every = [
+        reply for sample in plan.samples for reply in read_replies(sample_folder(plan.out, sample)).values()
+    ]
+    tokens, cost_usd = token_totals(every), cost_of(every)
+    complete = len(every) >= record.planned * len(plan.samples)
     if as_json:
         facts = {
             name: getattr(record, name) for name in ("model", "config", "fingerprint", "limit", "planned")
@@ -143,6 +192,7 @@ def _show_outcome(plan: "Plan", as_json: bool) -> int:
             "complete": complete,
             "failed": len(record.failures),
             "tokens": tokens,
+            "cost_usd": cost_usd,
         }
         unscored = {"average": None, "notes": notes, **provenance_of(record, dataset).as_dict()}
         print(json.dumps((scores.as_dict() if scores else unscored) | facts, indent=2))
@@ -153,10 +203,13 @@ def _show_outcome(plan: "Plan", as_json: bool) -> int:
         print(f"{len(replies):,} of {record.planned:,} replies are in {plan.out}")
         if tokens:
             print("Tokens:", ", ".join(f"{count:,} {kind}" for kind, count in tokens.items()))
+        if cost_usd is not None:
+            print(f"Cost: ${cost_usd:,.2f}")
+        print(f"Input: {provenance_of(record, dataset).input}")
         heading = "Score" if complete else "So far"
         print(
             f"\n{scores_table(scores, heading)}" if scores else "\n".join(f"Note: {note}" for note in notes)
         )
     for cause, count in Counter(record.failures.values()).most_common(_CAUSES_SHOWN):
         print(f"gst-bench: {count:,} failed: {cause}", file=sys.stderr)
-    return 0 if complete else 1
+    return int(any(plan.pending(sample=sample) for sample in plan.samples))

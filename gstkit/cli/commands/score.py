@@ -1,7 +1,7 @@
 """Score a file of predictions, with intervals.
 
-The file has a `uid` and a `prediction` for each question: JSON Lines, JSON, CSV, TSV or Parquet. A run's
-folder works too, and so do each benchmark's official results. A prediction that a file lacks scores 0.
+The file has a `uid` and a `prediction` for each question: JSON Lines, JSON, CSV, TSV, Parquet or xlsx. A
+run's folder works too, and so do each benchmark's official results. A prediction that a file lacks scores 0.
 """
 
 import argparse
@@ -17,6 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", metavar="NAME", help="the config (default: the one that the uids are in)")
     add_tasks(parser)
     parser.add_argument("--strict", action="store_true", help="read replies as the official scorer does")
+    parser.add_argument(
+        "--extractor", metavar="MODEL", help="a language model that is given the unreadable replies"
+    )
+    parser.add_argument("--base-url", metavar="URL", help="the extractor's server")
+    parser.add_argument(
+        "--api-key-env", metavar="NAME", help="another variable that holds the extractor's key"
+    )
     add_json(parser)
 
 
@@ -28,6 +35,12 @@ def run(args: argparse.Namespace) -> None:
     dataset = open_dataset(args.data)
     config = args.config and dataset.config_name(args.config)
     graded = grade_run(args.predictions, dataset, config, strict=args.strict, tasks=args.tasks)
+    if args.extractor:
+        from gstkit.run.extraction import with_extractor
+
+        graded = with_extractor(
+            graded, args.predictions, args.extractor, base_url=args.base_url, api_key_env=args.api_key_env
+        )
     source, fingerprint = dataset.manifest.source, dataset.fingerprint
     if args.json:
         context = {
@@ -39,6 +52,7 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(graded.scores.as_dict() | context, indent=2))
         return
     whose = f"{graded.provenance.model} on " if graded.provenance.model else ""
+    shown = f", given {graded.provenance.input}" if graded.provenance.input else ""
     reading = "strict" if args.strict else "default"
-    print(f"{whose}{graded.config} ({source}, fingerprint {fingerprint}), {reading} reading\n")
+    print(f"{whose}{graded.config} ({source}, fingerprint {fingerprint}), {reading} reading{shown}\n")
     print(scores_table(graded.scores))
