@@ -72,7 +72,10 @@ def import_release(
         origin = {"release": folder.resolve().name}
     benchmark = release.recognise(folder)
     release.check_target(Path(out), benchmark)
-    return release.import_release(release.read_release(benchmark, folder), Path(out), origin, skip_broken)
+    from gstkit.audit.folds import with_shortcuts
+
+    read = release.read_release(benchmark, folder)
+    return with_shortcuts(release.import_release(read, Path(out), origin, skip_broken))
 
 
 def build(

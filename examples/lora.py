@@ -1,7 +1,7 @@
-"""Fine-tune a vision-language model on GST-Train with LoRA, through TRL.
+"""Fine-tune a vision-language model on a training set with LoRA, through TRL.
 
     pip install ".[train]"
-    gst-bench export --format trl --frames 16
+    gst-bench export --format trl --frames 16 --validation 0.1
     python examples/lora.py --out runs/lora
     gst-bench run hf/runs/lora --frames 16
 
@@ -38,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rank", type=int, default=16)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--picture-size", type=int, help="SmolVLM only: 128 or 256 is cheaper than its 512")
+    parser.add_argument("--stage", type=int, help="of an export with --stages: train on this one alone")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in --out")
     return parser.parse_args()
 
@@ -57,16 +58,21 @@ def main() -> None:
     if args.picture_size:
         shrink_pictures(processor, model.config, args.picture_size)
 
+    data = load_dataset(args.data)
+    if args.stage:
+        data = data.filter(lambda stage: stage == args.stage, input_columns="stage")
     trainer = SFTTrainer(
         model,
         processing_class=processor,
-        train_dataset=load_dataset(args.data, split="train"),
+        train_dataset=data["train"],
+        eval_dataset=data.get("validation"),
         peft_config=LoraConfig(r=args.rank, lora_alpha=2 * args.rank, target_modules=ADAPTED),
         args=SFTConfig(
             args.out,
             num_train_epochs=1,
             max_steps=args.steps or -1,
             per_device_train_batch_size=1,
+            per_device_eval_batch_size=1,
             gradient_accumulation_steps=args.batch,
             learning_rate=args.learning_rate,
             max_length=None,  # Truncation would cut into the pictures, or cut off the answer.
@@ -81,6 +87,8 @@ def main() -> None:
     )
     if args.steps != 0:
         trainer.train(resume_from_checkpoint=args.resume)
+    if "validation" in data:
+        trainer.evaluate()
     trainer.save_model()
     trainer.save_state()
 

@@ -36,7 +36,8 @@ def _scene_problems(
 ) -> dict[str, list[str]]:
     """By uid. Twins have worlds of their own, which are rendered one at a time."""
     found: dict[str, list[str]] = {}
-    twins = TwinsCheck(questions) if dataset.manifest.origin.get("twins") else None
+    has_videos_of_twins = dataset.manifest.origin.get("twins") and dataset.benchmark.has_video
+    twins = TwinsCheck(questions) if has_videos_of_twins else None
     witness = None
     for question in sorted(questions, key=lambda each: str((each.truth or {}).get("world"))):
         checker = CHECKERS.get(TASKS[question.task])

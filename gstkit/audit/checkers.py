@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
+from gstkit.audit.stills import stills
 from gstkit.audit.survey import ahead_of, pixels_of, place_of, share_on
 from gstkit.audit.witness import Witness, differs, truth_of
 from gstkit.data import Question
-from gstkit.registry import gst
+from gstkit.registry import SPACECAST, VIEWSPATIAL, gst
 from gstkit.scoring.grades import read_answer
 from gstkit.scoring.strict import LETTERS
 from gstkit.tasks import TASKS, Task
@@ -85,6 +86,7 @@ CHECKERS: dict[Task, Checker] = {
     **dict.fromkeys(gst.SELF_TASKS, self_localization),
     **dict.fromkeys(gst.TOP_DOWN_TASKS, top_down),
     **dict.fromkeys(gst.TRAJECTORY_TASKS, trajectory),
+    **dict.fromkeys(SPACECAST.tasks + VIEWSPATIAL.tasks, stills),
 }
 
 

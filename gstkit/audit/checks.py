@@ -6,6 +6,7 @@ from typing import Any
 
 from gstkit.audit import balance, integrity, secrecy, separation
 from gstkit.audit.ceiling import ceiling_problems, ceilings_of
+from gstkit.audit.folds import FOLDS, cross_validated
 from gstkit.audit.shortcuts import measure_shortcuts, shortcut_problems
 from gstkit.data import DatasetFolder
 from gstkit.scoring.twins import Ceiling
@@ -74,6 +75,8 @@ def audit(dataset: DatasetFolder) -> Audit:
     elif shortcuts := measure_shortcuts(dataset):
         problems = shortcut_problems(shortcuts, manifest.configs[BENCH.name].scenes)
         checks["shortcuts"] = Check.of(problems if promised else (), shortcuts)
+    elif shortcuts := cross_validated(dataset, dataset.config_name()):
+        checks["shortcuts"] = Check.of((), shortcuts)
     else:
-        checks["shortcuts"] = Check(skipped="the solvers need both GST-Train and GST-Bench")
+        checks["shortcuts"] = Check(skipped=f"the solvers need a training config, or {FOLDS} scenes")
     return Audit(checks, ceilings)

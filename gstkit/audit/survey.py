@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from gstkit.render import Renderer
@@ -76,8 +77,17 @@ class Survey:
         self.renderer = Renderer(world, _LIGHT_DETAIL)
         self.centre = cache(self._centre)
 
+    def outline(self, item_id: int) -> shapely.Polygon:
+        places = self._seen_of(item_id)
+        return shapely.linestrings(places.real, places.imag).convex_hull
+
     def _centre(self, item_id: int) -> complex:
-        """The middle of what eight pictures from all round an object show of it."""
+        axis = cmath.rect(1, math.radians(self.world.item(item_id).yaw_deg))
+        along = self._seen_of(item_id) / axis
+        return complex(along.real.min() + along.real.max(), along.imag.min() + along.imag.max()) / 2 * axis
+
+    def _seen_of(self, item_id: int) -> Places:
+        """What eight pictures from all round an object show of it."""
         item = self.world.item(item_id)
         reach = 1.3 * math.hypot(*item.size)
         seen = []
@@ -89,9 +99,7 @@ class Survey:
             pose = Pose(x - back.real, y - back.imag, yaw, z - reach * math.sin(math.radians(pitch)), pitch)
             depth, ids = self.renderer.geometry(pose, _CLOSE_UP, only=item_id)
             seen.append(places_seen(pose, _CLOSE_UP, depth, ids == item_id))
-        axis = cmath.rect(1, math.radians(item.yaw_deg))
-        along = np.concatenate(seen) / axis
-        return complex(along.real.min() + along.real.max(), along.imag.min() + along.imag.max()) / 2 * axis
+        return np.concatenate(seen)
 
     def walls_and_floor(self, route: Sequence[Pose], glances: int) -> tuple[Places, Places]:
         """Places inside the walls that a route sees, and on its floor. One for each decimetre."""

@@ -7,7 +7,6 @@ writes, `roster` knows the entries, and `analysis` ranks and compares them.
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
-from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,11 @@ from tqdm import tqdm
 
 from gstkit.board.analysis import Analysis
 from gstkit.board.archive import Archive
-from gstkit.board.entries import Entrant, Entry, Submission, entry_id, now
+from gstkit.board.entries import Entrant, Entry, Submission, checked_name, entry_id, now
 from gstkit.board.intake import Preview, checked, preview_of, replies_by_uid
 from gstkit.board.key import AnswerKey
 from gstkit.board.ledger import Ledger
-from gstkit.board.notes import Attempt, Hiding, Verdict
+from gstkit.board.notes import Amendment, Attempt, Hiding, Verdict
 from gstkit.board.ranking import Standing
 from gstkit.board.roster import Roster
 from gstkit.board.store import Marks, Store
@@ -132,13 +131,24 @@ class Board:
         return key.in_row_order(self.store.marks(entry.id))[[key.row_of[uid] for uid in uids]]
 
     def local_pairs(self) -> list[tuple[Entry, Entry]]:
-        """Each complete Global entry, from the top, with the latest Local one of its name and sender."""
+        """Each complete Global entry, from the top, with its Local partner."""
         if not {BENCH.name, LOCAL.name} <= set(self.configs):
             return []
         on_global, on_local = ([s.entry for s in self.standings(c.name) if s.rank] for c in (BENCH, LOCAL))
-        owner = attrgetter("model.name", "submission.sender")
-        partners = {owner(entry): entry for entry in sorted(on_local, key=attrgetter("submission.at"))}
-        return [(entry, partners[owner(entry)]) for entry in on_global if owner(entry) in partners]
+        return self._roster.pairs(on_global, on_local)
+
+    def pair(self, on_global: str, on_local: str) -> None:
+        """Say which Local entry is of the same model as a Global one."""
+        configs = [self._roster.entry(entry).submission.config for entry in (on_global, on_local)]
+        if configs != [BENCH.name, LOCAL.name]:
+            raise InputError(f"a pair is an entry on {BENCH.name}, and then one on {LOCAL.name}")
+        self._ledger.note_now(Amendment(on_global, None, on_local, now()))
+
+    def rename(self, entry: str, name: str) -> Entry:
+        self._ledger.note_now(
+            Amendment(self._roster.entry(entry).id, checked_name(name, "the model"), None, now())
+        )
+        return self._roster.entry(entry)
 
     def diagnose(self, on_global: Entry, on_local: Entry) -> Diagnosis | None:
         """None where the set has too few Local questions."""

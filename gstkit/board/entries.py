@@ -95,7 +95,13 @@ class Entry:
 
     @property
     def complete(self) -> bool:
-        return not self.scores.average.missing
+        average = self.scores.average
+        return not average.missing and average.unreadable < average.n
+
+    @property
+    def label(self) -> str:
+        """For a menu, where two entries may have one name."""
+        return f"{self.model.name} ({self.id[:6]})"
 
     @property
     def is_ranked(self) -> bool:

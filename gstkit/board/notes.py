@@ -39,5 +39,20 @@ class Hiding:
     at: str
 
 
-Note = Attempt | Verdict | Hiding
-TABLES: dict[type[Note], str] = {Attempt: "attempts", Verdict: "verdicts", Hiding: "hidings"}
+@dataclass(frozen=True)
+class Amendment:
+    """An entry gets another name, or its Local partner. For each of the two, the latest counts."""
+
+    entry: str
+    name: str | None
+    local: str | None
+    at: str
+
+
+Note = Attempt | Verdict | Hiding | Amendment
+TABLES: dict[type[Note], str] = {
+    Attempt: "attempts",
+    Verdict: "verdicts",
+    Hiding: "hidings",
+    Amendment: "amendments",
+}

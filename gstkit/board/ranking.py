@@ -22,7 +22,8 @@ _ROUNDING = 1e-9
 @dataclass(frozen=True)
 class Standing:
     entry: Entry
-    rank: int | None  # 1 + the complete entries that are significantly better. None if it is incomplete.
+    # The place of its group's leader. A group ends before an entry that its leader significantly beats.
+    rank: int | None  # None if it is not ranked.
 
 
 class Ranking:
@@ -54,7 +55,10 @@ class Ranking:
         complete = [entry for entry in ordered if entry.is_ranked]
         self._admit([entry for entry in complete if entry.id not in self._place])
         places = np.array([self._place[entry.id] for entry in complete], int)
-        ranks = 1 + self._beats[np.ix_(places, places)].sum(axis=0)
+        beats, ranks = self._beats[np.ix_(places, places)], list[int]()
+        for place in range(len(complete)):
+            leader = ranks[-1] - 1 if ranks else 0
+            ranks.append(1 + (place if beats[leader, place] else leader))
         ranked = [Standing(entry, int(rank)) for entry, rank in zip(complete, ranks, strict=True)]
         return ranked + [Standing(entry, None) for entry in ordered[len(complete) :]]
 

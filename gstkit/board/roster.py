@@ -1,10 +1,11 @@
 """A board's entries as they stand now. Other processes write to the same store."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from gstkit.board.entries import Entry
-from gstkit.board.notes import Hiding
+from gstkit.board.notes import Amendment, Hiding
 from gstkit.board.store import Store
 from gstkit.errors import InputError, quote
 
@@ -22,7 +23,24 @@ class Roster:
                 if entry.id in self._entries:
                     self._on_rescored()
                 self._serial, self._entries[entry.id] = serial, entry
-            return dict(self._entries)
+            entries = dict(self._entries)
+        for note in self._store.notes(Amendment):
+            if note.name and note.entry in entries:
+                entry = entries[note.entry]
+                model = replace(entry.model, name=note.name)
+                entries[entry.id] = replace(entry, submission=replace(entry.submission, model=model))
+        return entries
+
+    def pairs(self, on_global: Sequence[Entry], on_local: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+        """Those that were paired outright. Of the rest, one owner's entries of one name pair in turn."""
+        free = {entry.id: entry for entry in sorted(on_local, key=_when)}
+        stated = {note.entry: note.local for note in self._store.notes(Amendment) if note.local}
+        partners = {entry: free[local] for entry, local in stated.items() if local in free}
+        free = {key: entry for key, entry in free.items() if key not in stated.values()}
+        for entry in sorted((each for each in on_global if each.id not in stated), key=_when):
+            if own := next((key for key, local in free.items() if _go_together(entry, local)), None):
+                partners[entry.id] = free.pop(own)
+        return [(entry, partners[entry.id]) for entry in on_global if entry.id in partners]
 
     def entry(self, entry: str) -> Entry:
         if found := self.entries().get(entry):
@@ -36,3 +54,13 @@ class Roster:
     def shown(self, config: str) -> list[Entry]:
         hidden = self.hidden()
         return [e for e in self.entries().values() if e.submission.config == config and e.id not in hidden]
+
+
+def _when(entry: Entry) -> str:
+    return entry.submission.at
+
+
+def _go_together(first: Entry, second: Entry) -> bool:
+    """The command has no sender: it is the operator's, and pairs with whatever has no account."""
+    a, b = first.submission, second.submission
+    return a.model.name == b.model.name and a.user == b.user and len({a.sender, b.sender} - {""}) <= 1

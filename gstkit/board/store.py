@@ -14,16 +14,16 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from gstkit.board.entries import Entry, Submission
-from gstkit.board.notes import TABLES, Attempt, Hiding, Note, Verdict
+from gstkit.board.notes import TABLES, Amendment, Attempt, Hiding, Note, Verdict
 from gstkit.errors import InputError
 from gstkit.scoring import Scores
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"GSTB")
 _PATIENCE_S = 60
 
 Marks = NDArray[np.float64]  # Each question's score from 0 to 1, in the order of the uids.
-_N = TypeVar("_N", Attempt, Verdict, Hiding)
+_N = TypeVar("_N", Attempt, Verdict, Hiding, Amendment)
 
 _SCHEMA = f"""
 BEGIN;
@@ -40,7 +40,13 @@ CREATE TABLE verdicts (
     at TEXT, PRIMARY KEY (fingerprint, reviewer, config, uid, at));
 CREATE TABLE hidings (fingerprint TEXT, entry TEXT, hidden BOOLEAN, at TEXT, PRIMARY KEY (entry, at));
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {SCHEMA_VERSION};
+PRAGMA user_version = 1;
+COMMIT;
+"""
+_TO_VERSION_2 = """
+BEGIN;
+CREATE TABLE amendments (fingerprint TEXT, entry TEXT, name TEXT, local TEXT, at TEXT, PRIMARY KEY (entry,
+at)); PRAGMA user_version = 2;
 COMMIT;
 """
 
@@ -61,6 +67,8 @@ class Store:
                     f"{self.path} has schema version {version}; this release reads {SCHEMA_VERSION}. "
                     "Upgrade gst-bench"
                 )
+            if version == 1:
+                db.executescript(_TO_VERSION_2)
 
     def turn(self) -> FileLock:
         """Held from checking a submission to storing it. Readers and notes do not wait for it."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gstkit.board.board import Board
 from gstkit.board.entries import Entry, now
 from gstkit.board.notes import Attempt
+from gstkit.data.context import ScoreContext
 from gstkit.errors import InputError, quote
 from gstkit.scoring import KINDS, Scores, summarise
 
@@ -41,8 +43,19 @@ def tally(board: Board, attempts: Sequence[Attempt], rivals: Sequence[Entry]) ->
     return Tally(len(uids), own * 100, [(e, float(board.marks(e, uids).mean()) * 100) for e in rivals])
 
 
+@lru_cache(8)
+def _sets_of(board: Board, config: str) -> dict[str, int]:
+    uids = board.dataset.columns(["uid"], config)["uid"]
+    sets = ScoreContext(board.dataset, config).sets or [[row] for row in range(len(uids))]
+    return {uids[row]: number for number, rows in enumerate(sets) for row in rows}
+
+
 def human_baseline(board: Board, config: str) -> HumanBaseline | None:
-    attempts = board.store.notes(Attempt, config=config)
+    """A visitor counts once in each set of twins, since one twin's answer tells of the others'."""
+    set_of, firsts = _sets_of(board, config), dict[tuple[str, int], Attempt]()
+    for each in board.store.notes(Attempt, config=config):
+        firsts.setdefault((each.visitor, set_of[each.uid]), each)
+    attempts = list(firsts.values())
     if not attempts:
         return None
     grades = [board.grade(config, a.uid, a.reply) for a in attempts]

@@ -14,9 +14,9 @@ from gstkit.audit.shortcuts import measure_shortcuts
 from gstkit.data import DatasetFolder, Question, open_dataset
 from gstkit.data.writing import describe, drafting, finish
 from gstkit.errors import InputError
-from gstkit.generate.jobs import result_file, run_jobs, slot_numbers
+from gstkit.generate.jobs import result_file, rows_a_slot, run_jobs, slot_numbers
 from gstkit.generate.questions import tasks_to_build
-from gstkit.generate.settings import TWINS, Job, Settings
+from gstkit.generate.settings import Job, Settings
 from gstkit.registry.gst import OWN
 from gstkit.render.renderer import usable_cores
 from gstkit.tasks import CONFIGS, Config
@@ -64,7 +64,7 @@ def assemble(
     origin = settings.as_dict() | ({"own_tasks": own_tasks} if own_tasks else {})
     rejected: Counter[str] = Counter()
     frames: Counter[str] = Counter()
-    shortfalls = _Shortfalls(settings)
+    shortfalls = _Shortfalls()
     for job in jobs:
         scene = result(job)
         rejected.update(scene["rejected"])
@@ -93,8 +93,7 @@ def _without_looking(dataset: DatasetFolder) -> dict[str, Any]:
 class _Shortfalls:
     """The tasks whose scenes could not fill every slot, and why."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._rows_a_slot = TWINS if settings.twins else 1
+    def __init__(self) -> None:
         self._wanted: Counter[tuple[str, str]] = Counter()
         self._made: Counter[tuple[str, str]] = Counter()
         self._reasons: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
@@ -102,7 +101,7 @@ class _Shortfalls:
     def count(self, job: Job, scene: dict[str, Any]) -> None:
         made = Counter(row["task"] for row in scene["rows"])
         for task, numbers in slot_numbers(job).items():
-            key, wanted = (job.split, task.name), len(numbers) * self._rows_a_slot
+            key, wanted = (job.split, task.name), len(numbers) * rows_a_slot(job.settings, task)
             self._wanted[key] += wanted
             self._made[key] += made[task.name]
             if made[task.name] < wanted:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 from numpy.random import Generator
 
 from gstkit.data import Question
+from gstkit.generate.settings import TWINS
 from gstkit.tasks import Task
 
 if TYPE_CHECKING:
@@ -58,3 +59,4 @@ class Family:
     # From a scene of twins, a task and one slot, a set of twins if the scene has one.
     plan_twins: Callable[[Any, Task, Slot], "TwinSet | None"] | None = None
     count: int = 200  # Questions in `full`, for a task that has no official count.
+    twins: int = TWINS  # In a set.

@@ -25,7 +25,8 @@ from gstkit.files import write_atomically
 from gstkit.generate.family import Family, Slot
 from gstkit.generate.questions import family_of, tasks_to_build
 from gstkit.generate.scene import Scene
-from gstkit.generate.settings import TWINS, Job
+from gstkit.generate.settings import Job, Settings
+from gstkit.generate.stills.studio import Studio
 from gstkit.generate.twins.filming import Order, film_sets, plan_sets
 from gstkit.generate.twins.scene import TwinScene
 from gstkit.generate.workshop import Workshop
@@ -45,14 +46,17 @@ def slot_numbers(job: Job) -> dict[Task, range]:
     """For each task, which of its slots are this scene's. A slot of twins stands for a whole set."""
     settings, tasks = job.settings, tasks_to_build(job.settings)
     if not job.is_dense:
-        return {task: job.numbers(task, _family(task).count) for task in tasks}
-    slots = math.ceil((settings.train_questions or 0) / (TWINS if settings.twins else 1))
-    return {
-        task: job.share(
-            (place + 1) * slots // len(tasks) - place * slots // len(tasks), settings.count("train")
-        )
-        for place, task in enumerate(tasks)
-    }
+        return {task: job.numbers(task, _family(task).count, _family(task).twins) for task in tasks}
+    numbers, left = {}, settings.train_questions or 0
+    for place, task in enumerate(tasks):
+        slots = max(0, math.ceil(left / (len(tasks) - place) / rows_a_slot(settings, task)))
+        numbers[task] = job.share(slots, settings.count("train"))
+        left -= slots * rows_a_slot(settings, task)
+    return numbers
+
+
+def rows_a_slot(settings: Settings, task: Task) -> int:
+    return _family(task).twins if settings.twins else 1
 
 
 def make_scene(job: Job, folder: Path) -> None:
@@ -65,7 +69,7 @@ def make_scene(job: Job, folder: Path) -> None:
             gc.collect()  # An earlier scene's parts refer to one another, and hold hundreds of megabytes.
             shutil.rmtree(folder / WORLDS / job.scene, ignore_errors=True)
             drawn = replace(job, attempt=attempt)
-            ask = _ask_twins if job.settings.twins else _ask_plainly
+            ask = _ask_twins if job.settings.design == "twins" else _ask_in_turn
             scene, questions = ask(drawn, folder, _order(drawn), attempt == attempts - 1)
             if questions is not None:
                 break
@@ -90,14 +94,16 @@ def _order(job: Job) -> Order:
     return {task: (_family(task), [slot(task, n) for n in own]) for task, own in numbers.items() if own}
 
 
-def _ask_plainly(
+def _ask_in_turn(
     job: Job, folder: Path, order: Order, is_last: bool
 ) -> tuple[Workshop, list[Question] | None]:
     """The questions, or None if another building should be tried. A user's own task never causes that."""
-    scene, questions = Scene(job, folder), []
+    scene, questions = (Studio if job.settings.design == "stills" else Scene)(job, folder), []
     for task, (family, slots) in order.items():
         made = list(family.build(scene, task, slots))
-        is_short = sum(question.task == task.name for question in made) < len(slots)
+        is_short = sum(question.task == task.name for question in made) < len(slots) * rows_a_slot(
+            job.settings, task
+        )
         if is_short and task.official_count and not is_last:
             return scene, None
         questions += made

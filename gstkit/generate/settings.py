@@ -14,7 +14,7 @@ from gstkit.generate.sources import Source
 from gstkit.registry import BENCHMARKS, Benchmark
 from gstkit.registry.entry import PROTOCOL_FRAMES
 from gstkit.registry.gst import GST
-from gstkit.tasks import GLOBAL_TASKS, Task
+from gstkit.tasks import Task
 from gstkit.world.repeating.tiles import Extent
 
 # Raise one when the same settings would give something else, so that no build resumes across the change.
@@ -50,8 +50,12 @@ TWIN_PRESETS = {
     "quick": Preset(scenes=6, train_scenes=1, routes=1, questions=1, frames_a_sample=2, light_detail=0.3),
     "full": Preset(scenes=OFFICIAL_SCENES, train_scenes=30, routes=1, questions=None, light_detail=0.6),
 }
+STILL_PRESETS = {
+    "quick": Preset(scenes=3, train_scenes=1, routes=0, questions=1, light_detail=0.3),
+    "full": Preset(scenes=OFFICIAL_SCENES, train_scenes=10, routes=0, questions=None, light_detail=0.5),
+}
 # A training set of a stated size asks this many questions of each scene.
-DENSE_QUESTIONS = {"plain": 480, "twins": 192}
+DENSE_QUESTIONS = {"plain": 480, "twins": 192, "stills": 120}
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,8 @@ class Settings:
         ):
             if name not in known:
                 raise InputError(f"there is no {what} {quote(name)}. Use one of {name_some(list(known))}")
+        if self.design == "stills" and self.difficulty != "standard":
+            raise InputError(f"{self.benchmark} has one difficulty. Leave {argument('difficulty')} out")
         if self.seed < 0:
             raise InputError(f"the seed is {self.seed}. Use a whole number, 0 or more")
         if self.train_questions is not None and self.train_questions < 1:
@@ -125,7 +131,11 @@ class Settings:
 
     @property
     def sizes(self) -> Preset:
-        return (TWIN_PRESETS if self.twins else PRESETS)[self.preset]
+        return {"plain": PRESETS, "twins": TWIN_PRESETS, "stills": STILL_PRESETS}[self.design][self.preset]
+
+    @property
+    def design(self) -> str:
+        return "stills" if not self.entry.has_video else "twins" if self.twins else "plain"
 
     @property
     def entry(self) -> Benchmark:
@@ -141,10 +151,8 @@ class Settings:
         if split == "test":
             return self.sizes.scenes if self.scenes is None else self.scenes
         if self.train_scenes is None and self.train_questions:
-            share = len(self.tasks) / len(GLOBAL_TASKS) if self.tasks else 1
-            return math.ceil(
-                self.train_questions / (share * DENSE_QUESTIONS["twins" if self.twins else "plain"])
-            )
+            share = len(self.tasks) / len(self.entry.configs[0].tasks) if self.tasks else 1
+            return math.ceil(self.train_questions / (share * DENSE_QUESTIONS[self.design]))
         return self.sizes.train_scenes if self.train_scenes is None else self.train_scenes
 
     def as_dict(self) -> dict[str, object]:
@@ -216,12 +224,12 @@ class Job:
         """Which of `total` slots, spread evenly over so many scenes, are this scene's."""
         return range(self.index * total // scenes, (self.index + 1) * total // scenes)
 
-    def numbers(self, task: Task, unofficial_count: int = 0) -> range:
+    def numbers(self, task: Task, unofficial_count: int = 0, twins: int = TWINS) -> range:
         """Which of the task's slots, counted over all scenes, are this scene's in a preset."""
         if self.preset.questions is not None:
             return self.share(self.preset.questions, 1)
         questions = task.official_count or unofficial_count
-        return self.share(round(questions / TWINS) if self.settings.twins else questions, OFFICIAL_SCENES)
+        return self.share(round(questions / twins) if self.settings.twins else questions, OFFICIAL_SCENES)
 
     def name(self, *key: object) -> str:
         """A name that tells nothing of the seed or the key."""

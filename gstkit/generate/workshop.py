@@ -67,8 +67,12 @@ class Workshop:
         return f"{self._files}/{name}.zip"
 
     def store_chart(self, image: Image, transform: MapTransform, name: str) -> Chart:
+        return Chart(self.store_picture(image, name), transform)
+
+    def store_picture(self, image: Image, name: str) -> str:
+        """Among the ground truth, which no prompt and no public half holds."""
         write_atomically(self.folder / self._files / f"{name}.png", self._encoded(image, "png"))
-        return Chart(f"{self._files}/{name}.png", transform)
+        return f"{self._files}/{name}.png"
 
     def shoot(self, renderer: Renderer, route: Sequence[Pose], name: str, encoding: Encoding = USUAL) -> Walk:
         self.frames += len(route)

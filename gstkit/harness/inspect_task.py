@@ -3,7 +3,14 @@
 import anyio
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageUser, Content, ContentImage, ContentText, GenerateConfig
+from inspect_ai.model import (
+    ChatMessageSystem,
+    ChatMessageUser,
+    Content,
+    ContentImage,
+    ContentText,
+    GenerateConfig,
+)
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, generate, solver
 
@@ -11,7 +18,6 @@ from gstkit.data import open_dataset
 from gstkit.harness.marks import mark, scores_of
 from gstkit.prompts import Picture, Protocol, make_prompt
 from gstkit.prompts.conversation import by_video
-from gstkit.run.backend import MAX_TOKENS
 from gstkit.scoring.responses import ended_by
 
 
@@ -24,14 +30,18 @@ def gst_bench(
 ) -> Task:
     """The arguments are the flags of `gst-bench run` and `gst-bench score`."""
     dataset = open_dataset(str(data))
-    dataset.check_exportable("the Inspect task")
     config = dataset.config_name(config)
     samples = [
         Sample(
             id=question.uid,
             input="\n".join(question.texts),
             target=question.answer or "",
-            metadata={"task": question.task, "scene": question.scene, "fingerprint": dataset.fingerprint},
+            metadata={"task": question.task, "scene": question.scene, "fingerprint": dataset.fingerprint}
+            | (
+                {"options": list(own.texts), "multi_select": own.multi_select}
+                if (own := question.options)
+                else {}
+            ),
         )
         for group in by_video(dataset.questions(config))
         for question in group
@@ -42,7 +52,7 @@ def gst_bench(
         setup=gst_prompt(str(dataset.path.resolve()), config, frames or dataset.sampled_frames, frame_size),
         solver=generate(),
         scorer=gst_score(strict),
-        config=GenerateConfig(temperature=0, max_tokens=MAX_TOKENS),
+        config=GenerateConfig(temperature=0, max_tokens=dataset.benchmark.asking.max_tokens),
         metadata={
             "source": dataset.manifest.source,
             "fingerprint": dataset.fingerprint,
@@ -72,6 +82,8 @@ def gst_prompt(data: str, config: str, frames: int, frame_size: int | None) -> S
             for part in parts
         ]
         state.messages[-1] = ChatMessageUser(content=content)
+        if system := dataset.benchmark.asking.system:
+            state.messages.insert(0, ChatMessageSystem(content=system))
         return state
 
     return solve
@@ -97,7 +109,14 @@ def gst_scores() -> Metric:
 def gst_score(strict: bool = False) -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         reply = ended_by(state.output.completion, state.output.stop_reason if state.output.choices else None)
-        marked = mark(state.metadata["task"], state.metadata["scene"], target.text or None, reply, strict)
+        marked = mark(
+            state.metadata["task"],
+            state.metadata["scene"],
+            target.text or None,
+            reply,
+            strict,
+            state.metadata,
+        )
         return Score(value=marked.pop("points"), answer=reply, metadata=marked)
 
     return score

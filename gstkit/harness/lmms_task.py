@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 from gstkit.data.harness_logs import LMMS_METRIC, lmms_reply
 from gstkit.errors import InputError
-from gstkit.harness.marks import mark, scores_of
-from gstkit.tasks import TASKS
+from gstkit.harness.marks import mark, metric_name, scores_of
+from gstkit.tasks import TASKS, benchmark_of
 
 Doc = Mapping[str, Any]
 
@@ -24,7 +24,9 @@ def messages(doc: Doc, lmms_eval_specific_kwargs: Mapping[str, str]) -> list[dic
         else {"type": "image", "url": str(folder / part["value"])}
         for part in doc["parts"]
     ]
-    return [{"role": "user", "content": content}]
+    system = benchmark_of(doc["task"]).asking.system
+    opening = [{"role": "system", "content": [{"type": "text", "text": system}]}] if system else []
+    return [*opening, {"role": "user", "content": content}]
 
 
 def text(doc: Doc, _: object = None) -> str:
@@ -44,9 +46,9 @@ def refuse_simple_model(*_: object) -> NoReturn:
 
 
 def process_results(doc: Doc, results: Sequence[str]) -> dict[str, Any]:
-    marked = mark(doc["task"], doc["scene"], doc["answer"], lmms_reply(results), strict=False)
+    marked = mark(doc["task"], doc["scene"], doc["answer"], lmms_reply(results), strict=False, row=doc)
     metrics = dict.fromkeys(
-        ["interval_low", "interval_high", TASKS[doc["task"]].competency, doc["task"]], marked
+        ["interval_low", "interval_high", TASKS[doc["task"]].competency, metric_name(doc["task"])], marked
     )
     # A sample log keeps the metrics but not the doc, so this is how `gst-bench score` knows the question.
     return metrics | {LMMS_METRIC: marked | {"uid": doc["uid"], "fingerprint": doc["fingerprint"]}}

@@ -109,12 +109,17 @@ class Benchmark:
     competency_over: Mean = "tasks"
     # There is no headline unless every question has a prediction, and a second one is an error.
     one_prediction_each: bool = False
+    exportable: bool = False  # Whether GST-Bench's official runner can carry its prompts and answer rules.
     has_bridges: bool = False  # Pictures between a question's first and last only join those two.
-    exportable: bool = False  # Whether the exports and the harnesses can carry its prompts and answer rules.
+    has_people: bool = False  # In the rooms that are generated for it.
 
     @property
     def tasks(self) -> tuple[Task, ...]:
         return tuple(dict.fromkeys(task for config in self.configs for task in config.tasks))
+
+    @property
+    def training(self) -> Config:
+        return next(config for config in self.configs if config.split == "train")
 
     @property
     def has_video(self) -> bool:

@@ -51,7 +51,10 @@ SPACECAST = Benchmark(
     pitch="Can a model predict spatial relations after an object or the camera is moved, turned or removed?",
     arxiv="2610.12402",
     hub_id=_HUB_ID,
-    configs=(Config(_NAME, "test", _TASKS, f"`gst-bench import {_HUB_ID}`", _PUBLISHED),),
+    configs=(
+        Config(_NAME, "test", _TASKS, f"`gst-bench import {_HUB_ID}`", _PUBLISHED),
+        Config("SpaceCast-Train", "train", _TASKS, "`gst-bench build --benchmark spacecast`"),
+    ),
     importer="gstkit.data.spacecast",
     card="spacecast.md.jinja",
     size=3862,

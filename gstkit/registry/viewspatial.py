@@ -41,11 +41,15 @@ VIEWSPATIAL = Benchmark(
     pitch="Can a model judge direction from the camera's point of view, and from a person's?",
     arxiv="2505.21500",
     hub_id=_HUB_ID,
-    configs=(Config(_NAME, "test", tuple(_COLUMNS), f"`gst-bench import {_HUB_ID}`", _PUBLISHED),),
+    configs=(
+        Config(_NAME, "test", tuple(_COLUMNS), f"`gst-bench import {_HUB_ID}`", _PUBLISHED),
+        Config("ViewSpatial-Train", "train", tuple(_COLUMNS), "`gst-bench build --benchmark viewspatial`"),
+    ),
     importer="gstkit.data.viewspatial",
     card="viewspatial.md.jinja",
     size=5712,
     asking=Asking(modes=_MODES),
     average_over="questions",
     competency_over="questions",
+    has_people=True,
 )

@@ -1,25 +1,27 @@
 """From a dataset folder to a folder that another tool reads."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from tqdm import tqdm
-
-from gstkit.data import DatasetFolder, Question
+from gstkit.data import DatasetFolder
 from gstkit.errors import InputError, argument, name_some, quote
 from gstkit.files import write_atomically
 from gstkit.prompts import Protocol
-from gstkit.tasks import TRAIN, select_tasks
+from gstkit.tasks import select_tasks
 from gstkit.train import layouts
 from gstkit.train.layouts import Order
-from gstkit.train.reasoning import worked_reasoning
+from gstkit.train.sources import Source
 
 LABEL = ".gst-bench-export"
 FORMAT_VERSION = 1
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,20 @@ def export(
     frames: int | None = None,
     frame_size: int | None = None,
     tasks: Sequence[str] | None = None,
+    validation: float = 0,
+    mix: Sequence[DatasetFolder] = (),
+    stages: bool = False,
 ) -> dict[str, int]:
-    """Write `out` for another tool, and return each config's count of questions. The same call resumes."""
+    """Write `out` for another tool, and return each config's count of questions. The same call resumes.
+
+    For training, `validation` is the share of scenes to hold out, `mix` adds the training sets of other
+    folders, and `stages` puts one competency or level after another.
+    """
     if format not in FORMATS:
         raise InputError(f"unknown format {quote(format)}. Use one of {name_some(list(FORMATS))}")
-    dataset.check_exportable(f"the {format} format")
     tool = FORMATS[format]
+    if format == "official":
+        dataset.check_exportable("the official format")
     chosen = {task.name for task in select_tasks(tasks, dataset.benchmark)}
     configs = _holding(chosen, _configs(dataset, format, config), dataset)
     asked = frames is not None or frame_size is not None
@@ -62,40 +72,55 @@ def export(
             f"the {format} format holds whole videos, "
             f"so {argument('frames')} and {argument('frame_size')} do not apply"
         )
-    if reasoning and not tool.trains:
-        raise InputError(
-            f"the {format} format is not for training, so {argument('reasoning')} does not apply"
-        )
-    if reasoning:  # Refuse before anything is written.
-        worked_reasoning(dataset, next(dataset.questions(configs[0])))
-    cut = asked or tool.frames == "always"
-    protocol = Protocol(dataset.sampled_frames if frames is None else frames, frame_size) if cut else None
-    records = {name: dataset.manifest.configs[name] for name in configs}
-    counts = {name: sum(record.tasks.get(task, 0) for task in chosen) for name, record in records.items()}
+    for name, value in {
+        "reasoning": reasoning,
+        "validation": validation,
+        "mix": mix,
+        "stages": stages,
+    }.items():
+        if value and not tool.trains:
+            raise InputError(f"the {format} format is not for training, so {argument(name)} does not apply")
+    if not 0 <= validation < 1:
+        raise InputError(f"{argument('validation')} is a share of the scenes, such as 0.1; got {validation}")
 
-    def questions(name: str) -> Iterator[Question]:
-        wanted = (question for question in dataset.questions(name) if question.task in chosen)
-        yield from tqdm(wanted, name, counts[name], unit=" questions", disable=None, leave=False)
+    def source(folder: DatasetFolder, name: str) -> Source:
+        protocol = None
+        if asked or tool.frames == "always":
+            protocol = Protocol(folder.sampled_frames if frames is None else frames, frame_size)
+        wanted = chosen if tasks else None
+        return Source(folder, name, protocol, wanted, tool.trains, reasoning, validation, stages)
 
+    sources = [source(dataset, name) for name in configs]
+    sources += [source(other, _configs(other, format, None)[0]) for other in mix]
+    if len({each.fingerprint for each in sources}) < len(sources):
+        raise InputError(f"{argument('mix')} names the same questions twice. Name each folder once")
+    for each in sources:
+        each.check()
     label = {
         "format_version": FORMAT_VERSION,
         "format": format,
-        "configs": {name: record.fingerprint for name, record in records.items()},
+        "configs": {each.config: each.fingerprint for each in sources[: len(configs)]},
         "answers": dataset.manifest.answers,
-        "protocol": protocol and protocol.as_settings(),
+        "protocol": sources[0].protocol and sources[0].protocol.as_settings(),
         "reasoning": reasoning,
-        **({"tasks": sorted(chosen)} if tasks else {}),
     }
-    _claim(Path(out), label)
-    tool.write(Order(dataset, configs, Path(out), protocol, reasoning, questions))
-    return counts
+    mixed = [each.fingerprint for each in sources[len(configs) :]]
+    where_set = {"tasks": tasks and sorted(chosen), "validation": validation, "mix": mixed, "stages": stages}
+    _claim(Path(out), label | {name: value for name, value in where_set.items() if value})
+    tool.write(Order(sources, Path(out)))
+    if unseen := sum(each.unseen for each in sources):
+        _log.warning(f"Left out, because no exported frame shows their target: {unseen:,} questions.")
+    counts: Counter[str] = Counter()
+    for each in sources:
+        counts[each.config] += each.count
+    return dict(counts)
 
 
 def _configs(dataset: DatasetFolder, format: str, config: str | None) -> tuple[str, ...]:
     tool, records = FORMATS[format], dataset.manifest.configs
     tested = tuple(name for name, record in records.items() if record.split == "test")
     if config or tool.trains:
-        names: tuple[str, ...] = (dataset.config_name(config or TRAIN.name),)
+        names: tuple[str, ...] = (dataset.config_name(config or dataset.benchmark.training.name),)
     else:
         names = tested or (dataset.config_name(),)
     if not tool.trains and names[0] not in tested:

@@ -3,91 +3,109 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gstkit.data import DatasetFolder, Question
+from gstkit.data import Question
 from gstkit.data.harness_logs import LMMS_METRIC
 from gstkit.errors import InputError, quote
 from gstkit.files import replacing, write_atomically
-from gstkit.prompts import Protocol
-from gstkit.run.backend import MAX_TOKENS
+from gstkit.harness.marks import metric_name
+from gstkit.scoring import Options
 from gstkit.tasks import TASKS
 from gstkit.train.material import Material, Segment
-from gstkit.train.reasoning import worked_reasoning
+from gstkit.train.sources import Source
 
 
 @dataclass(frozen=True)
 class Order:
     """What to export, and where."""
 
-    dataset: DatasetFolder
-    configs: tuple[str, ...]
+    sources: list[Source]
     out: Path
-    protocol: Protocol | None  # None leaves videos whole.
-    reasoning: bool
-    questions: Callable[[str], Iterator[Question]]  # Of a config, with progress shown.
 
-    def completion(self, question: Question) -> str | None:
-        if not self.reasoning:
-            return question.answer
-        return f"<think>{worked_reasoning(self.dataset, question)}</think>\n{question.answer}"
+    @property
+    def sides(self) -> tuple[bool, ...]:
+        """For each split, whether it is the one held out."""
+        return (False, True) if self.sources[0].validation else (False,)
+
+    def labels(self, source: Source, question: Question) -> dict[str, Any]:
+        """The same columns in every row, whichever folder it is from."""
+        has_options = any(each.dataset.benchmark.asking.modes for each in self.sources)
+        options = question.options or Options()
+        return {
+            "uid": question.uid,
+            "task": question.task,
+            "scene": question.scene,
+            "answer": question.answer,
+            **({"options": list(options.texts), "multi_select": options.multi_select} if has_options else {}),
+            **({"stage": source.stage_of(question)} if source.stages else {}),
+        }
 
 
 def write_trl(order: Order) -> None:
     """An image folder, as `datasets` calls it: `file_names` loads as the `images` column that TRL reads."""
-    [config] = order.configs
-    folder = order.out / order.dataset.manifest.configs[config].split
+    first = order.sources[0]
 
-    def row(question: Question, parts: list[Segment]) -> dict[str, Any]:
+    def turn(role: str, text: str | None) -> list[dict[str, Any]]:
+        return [{"role": role, "content": [{"type": "text", "text": text}]}] if text else []
+
+    def row(source: Source, question: Question, parts: list[Segment]) -> dict[str, Any]:
         content = [{"type": kind, "text": value if kind == "text" else None} for kind, value in parts]
-        completion = [{"type": "text", "text": order.completion(question)}]
         return {
             "file_names": _paths(parts, "image"),
-            "prompt": [{"role": "user", "content": content}],
-            "completion": [{"role": "assistant", "content": completion}],
-            **_labels(question),
+            "prompt": [*turn("system", source.system), {"role": "user", "content": content}],
+            "completion": turn("assistant", source.completion(question)),
+            **order.labels(source, question),
         }
 
-    prompts = Material(order.dataset, folder, order.protocol).prompts(order.questions(config))
-    _write_lines(folder / "metadata.jsonl", (row(*prompt) for prompt in prompts))
+    for held_out in order.sides:
+        folder = order.out / (
+            "validation" if held_out else first.dataset.manifest.configs[first.config].split
+        )
+        rows = (row(each, *prompt) for each in order.sources for prompt in each.prompts(folder, held_out))
+        _write_lines(folder / "metadata.jsonl", rows)
 
 
 def write_llamafactory(order: Order) -> None:
     """The sharegpt layout, in which a placeholder in the text stands for each file."""
-    [config] = order.configs
-    name = _slug(config)
-    columns = {"images": "image"} | ({} if order.protocol else {"videos": "video"})
+    columns = {"images": "image"} | ({} if order.sources[0].protocol else {"videos": "video"})
+    has_system = any(source.system for source in order.sources)
 
-    def row(question: Question, parts: list[Segment]) -> dict[str, Any]:
+    def row(source: Source, question: Question, parts: list[Segment]) -> dict[str, Any]:
         if clash := re.search("<(image|video|audio)>", " ".join(question.texts)):
             raise InputError(
                 f"the prompt of {quote(question.uid)} holds {clash[0]}, which LLaMA-Factory would take "
                 "for a file. Use the trl format"
             )
         text = "".join(value if kind == "text" else f"<{kind}>" for kind, value in parts)
-        turns = [{"from": "human", "value": text}, {"from": "gpt", "value": order.completion(question)}]
+        turns = [{"from": "human", "value": text}, {"from": "gpt", "value": source.completion(question)}]
         media = {column: _paths(parts, kind) for column, kind in columns.items()}
-        return {"conversations": turns, **media, **_labels(question)}
+        system = {"system": source.system or ""} if has_system else {}
+        return {"conversations": turns, **system, **media, **order.labels(source, question)}
 
-    prompts = Material(order.dataset, order.out, order.protocol).prompts(order.questions(config))
-    _write_lines(order.out / f"{name}.jsonl", (row(*prompt) for prompt in prompts))
-    entry = {
-        "file_name": f"{name}.jsonl",
-        "formatting": "sharegpt",
-        "columns": {"messages": "conversations"} | {column: column for column in columns},
-    }
-    _write_json(order.out / "dataset_info.json", {name: entry})
+    entries = {}
+    for held_out in order.sides:
+        name = _slug(order.sources[0].config) + "_validation" * held_out
+        rows = (row(each, *prompt) for each in order.sources for prompt in each.prompts(order.out, held_out))
+        _write_lines(order.out / f"{name}.jsonl", rows)
+        named = {column: column for column in [*columns, *["system"] * has_system]}
+        entries[name] = {
+            "file_name": f"{name}.jsonl",
+            "formatting": "sharegpt",
+            "columns": {"messages": "conversations"} | named,
+        }
+    _write_json(order.out / "dataset_info.json", entries)
 
 
 def write_official(order: Order) -> None:
     """One array for each task. The official runner ignores the keys after `answer`; our importer does not."""
-    material = Material(order.dataset, order.out, None)
+    material = Material(order.sources[0].dataset, order.out, None)
     tasks = defaultdict(list)
-    for config in order.configs:
-        for q in order.questions(config):
+    for source in order.sources:
+        for q in source.questions():
             tasks[q.task].append(
                 {
                     "task": q.task,
@@ -108,25 +126,27 @@ def write_official(order: Order) -> None:
 
 def write_lmms_eval(order: Order) -> None:
     """A folder for `--include_path`. Frames are cut here, as lmms-eval pins an `av` too old for us."""
-    material = Material(order.dataset, order.out, order.protocol)
-    for config in order.configs:
-        name = _slug(config)
+    for source in order.sources:
+        name, dataset = _slug(source.config), source.dataset
         rows = (
             {
-                **_labels(question),
-                "fingerprint": order.dataset.fingerprint,
+                **order.labels(source, question),
+                "fingerprint": dataset.fingerprint,
                 "parts": [part._asdict() for part in parts],
             }
-            for question, parts in material.prompts(order.questions(config))
+            for question, parts in source.prompts(order.out)
         )
         _write_lines(order.out / f"{name}.jsonl", rows)
-        tasks = list(dict.fromkeys(question.task for question in order.questions(config)))
-        write_atomically(order.out / f"{name}.yaml", _lmms_task(name, order.out.resolve(), tasks))
+        tasks = [
+            task for task in dataset.manifest.configs[source.config].tasks if task in (source.tasks or TASKS)
+        ]
+        text = _lmms_task(name, order.out.resolve(), tasks, dataset.benchmark.asking.max_tokens)
+        write_atomically(order.out / f"{name}.yaml", text)
 
 
-def _lmms_task(name: str, folder: Path, tasks: list[str]) -> str:
+def _lmms_task(name: str, folder: Path, tasks: list[str], max_tokens: int) -> str:
     ours = "!function gstkit.harness.lmms_task"
-    groups = [*(TASKS[task].competency for task in tasks), *tasks]
+    groups = [*(TASKS[task].competency for task in tasks), *map(metric_name, tasks)]
     aggregations = {LMMS_METRIC: "average", "interval_low": "interval_low", "interval_high": "interval_high"}
     metrics = "".join(
         f"  - {{metric: {metric}, aggregation: {ours}.{function}, higher_is_better: true}}\n"
@@ -150,7 +170,7 @@ lmms_eval_specific_kwargs:
   folder: {json.dumps(str(folder), ensure_ascii=False)}
 # The scorer is given the whole reply: no stop at a blank line, and no stripping of tags.
 reasoning_tags: none
-generation_kwargs: {{max_new_tokens: {MAX_TOKENS}, temperature: 0, do_sample: false, until: []}}
+generation_kwargs: {{max_new_tokens: {max_tokens}, temperature: 0, do_sample: false, until: []}}
 metric_list:
 {metrics}metadata:
   version: 1
@@ -162,10 +182,6 @@ def _official_answer(question: Question) -> str | float | None:
     if TASKS[question.task].kind == "distance" and re.fullmatch(r"[1-9]?\d\.\d", question.answer or ""):
         return float(question.answer or "")
     return question.answer
-
-
-def _labels(question: Question) -> dict[str, Any]:
-    return {"uid": question.uid, "task": question.task, "scene": question.scene, "answer": question.answer}
 
 
 def _paths(parts: Iterable[Segment], kind: str) -> list[str]:

@@ -15,9 +15,9 @@ from gstkit.scoring import grade
 def browse(site: Site, form: QueryParams) -> str:
     configs = list(site.dataset.manifest.configs)
     config = one_of(form.get("config"), configs, configs[0])
-    search, wanted = form.get("search", "").strip(), form.get("q", "")
-    if search and search not in site.shelf(config).row_of:  # A whole uid is found in any test config.
-        config = next((name for name in site.board.configs if search in site.shelf(name).row_of), config)
+    search, wanted = form.get("search", "").strip(), form.get("twin") or form.get("q", "")
+    if search and search not in site.shelf(config).row_of:  # A whole uid is found in any config.
+        config = next((name for name in configs if search in site.shelf(name).row_of), config)
     shelf = site.shelf(config)
     competencies = list(dict.fromkeys(task.competency for task in shelf.tasks))
     competency = one_of(form.get("competency"), competencies)
@@ -33,12 +33,15 @@ def browse(site: Site, form: QueryParams) -> str:
     elif "link" in form and wanted not in shelf.row_of:  # Say that it is not here, rather than show another.
         filters["search"] = wanted
     rows = shelf.find(**filters)
+    if "twin" in form and shelf.row_of.get(wanted) not in rows:
+        filters["search"] = ""
+        rows = shelf.find(**filters)
     view = {"configs": configs, "config": config, "competencies": competencies, "tasks": tasks}
     view |= {"scenes": shelf.scenes, "total": len(rows), "reveal": "reveal" in form, **filters}  # type: ignore[dict-item]
     if not rows:
-        return render("browse", **view, shown=None)
+        return render("browse", **view, shown=None, model=form.get("model", ""))
 
-    place = _step(rows, shelf.row_of.get(wanted, -1), form.get("go"))
+    place = _step(rows, shelf.row_of.get(wanted, -1), form.getlist("go"))
     question = shelf.question(rows[place])
     has_board = config in site.board.configs and question.answer is not None
     entries = {s.entry.id: s.entry for s in site.board.standings(config)} if has_board else {}
@@ -49,6 +52,7 @@ def browse(site: Site, form: QueryParams) -> str:
         **view,
         shown=exhibit(site.dataset, question),
         place=place,
+        twins=shelf.twins_of(rows[place]),
         link="?" + urlencode({"config": config, "q": question.uid}),
         entries=entries.values(),
         entry=entry,
@@ -57,10 +61,10 @@ def browse(site: Site, form: QueryParams) -> str:
     )
 
 
-def _step(rows: list[int], current: int, go: str | None) -> int:
+def _step(rows: list[int], current: int, presses: list[str]) -> int:
     """The place among `rows` to show next: the first, if the filters have dropped the current row."""
     place = bisect.bisect_left(rows, current)
     if rows[place : place + 1] != [current]:
         return 0
     steps = {"previous": -1, "next": 1, "random": random.randrange(1, max(2, len(rows)))}
-    return (place + steps.get(go or "", 0)) % len(rows)
+    return (place + sum(steps.get(go, 0) for go in presses)) % len(rows)

@@ -46,6 +46,7 @@ class Exhibit:
     letters: str  # A choice's options.
     map: Map | None
     sightings: list[tuple[float, float]]  # Seconds of the video that show the target.
+    reveal: dict[str, str]  # Pictures that explain the answer, by their captions.
 
 
 def media_url(path: str) -> str:
@@ -63,7 +64,8 @@ def exhibit(dataset: DatasetFolder, question: Question) -> Exhibit:
     runs = truth.get("target_frames", ())
     sightings = [(first / _FRAMES_A_SECOND, (last + 1) / _FRAMES_A_SECOND) for first, last in runs]
     letters = "".join(sorted(set(named))) or string.ascii_uppercase[:4]
-    return Exhibit(question, task, parts, letters, chart, sightings)
+    reveal = {name: media_url(path) for name, path in truth.get("reveal", {}).items()}
+    return Exhibit(question, task, parts, letters, chart, sightings, reveal)
 
 
 def _parts(question: Question) -> list[Part]:

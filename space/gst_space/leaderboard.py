@@ -28,7 +28,7 @@ class Group:
     tasks: list[str]
 
 
-def leaderboard(site: Site, form: QueryParams) -> str:
+def leaderboard(site: Site, form: QueryParams, page_rows: int = PAGE_ROWS) -> str:
     board = site.board
     if not board.configs:
         return render("closed", reason=site.why_closed)
@@ -38,15 +38,8 @@ def leaderboard(site: Site, form: QueryParams) -> str:
     groups = _groups(list(site.dataset.manifest.configs[config].tasks))
     family, size = one_of(form.get("family"), FAMILIES), one_of(form.get("size"), [*SIZES, NO_SIZE])
     search, sort = form.get("search", "").strip(), form.getlist("sort")[-1:] or ["average"]
-    rows = [
-        s
-        for s in standings
-        if family in ("", s.entry.model.family)
-        and size in ("", _size_band(s.entry.model.size_b))
-        and search.casefold() in s.entry.model.name.casefold()
-    ]
-    rows = _sorted(rows, sort[0])
-    pages = max(1, math.ceil(len(rows) / PAGE_ROWS))
+    rows = _sorted(filtered(standings, form), sort[0])
+    pages = max(1, math.ceil(len(rows) / page_rows))
     page = int(one_of(form.get("page", form.get("on_page")), map(str, range(pages)), "0"))
 
     # Until a visitor chooses, the chart and the comparison follow the top of the board.
@@ -64,7 +57,7 @@ def leaderboard(site: Site, form: QueryParams) -> str:
         groups=groups,
         standings=standings,
         ranks=[s.rank for s in standings],
-        rows=rows[page * PAGE_ROWS : (page + 1) * PAGE_ROWS],
+        rows=rows[page * page_rows : (page + 1) * page_rows],
         page=page,
         pages=pages,
         sort=sort[0],
@@ -81,8 +74,19 @@ def leaderboard(site: Site, form: QueryParams) -> str:
         and max(1, *(abs(end) for e in gap.tasks.values() for end in (e.score, *(e.interval or ())))),
         humans=None if board.hides_answers else _humans(site, config, board.store.count(Attempt)),
         **_diagnosis(site, form),
-        **_published(config),
+        **_published(config, search),
     )
+
+
+def filtered(standings: Sequence[Standing], form: QueryParams) -> list[Standing]:
+    family, size = one_of(form.get("family"), FAMILIES), one_of(form.get("size"), [*SIZES, NO_SIZE])
+    return [
+        s
+        for s in standings
+        if family in ("", s.entry.model.family)
+        and size in ("", _size_band(s.entry.model.size_b))
+        and form.get("search", "").strip().casefold() in s.entry.model.name.casefold()
+    ]
 
 
 def _groups(tasks: Sequence[str]) -> list[Group]:
@@ -113,16 +117,17 @@ def _diagnosis(site: Site, form: QueryParams) -> dict[str, object]:
     return {
         "diagnosable": [pair[0] for pair in pairs],
         "diagnosed": chosen and chosen[0],
+        "partner": chosen and chosen[1],
         "diagnosis": diagnosis,
     }
 
 
-def _published(config: str) -> dict[str, object]:
+def _published(config: str, search: str) -> dict[str, object]:
     table = CONFIGS[config].published
     rows = sorted(table.rows(), key=lambda row: -(row.average or 0)) if table else []
     return {
         "published": table,
-        "published_rows": rows,
+        "published_rows": [row for row in rows if search.casefold() in row.model.casefold()],
         "published_groups": table and _groups([*table.columns]),
     }
 

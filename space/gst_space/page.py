@@ -53,4 +53,5 @@ def page(site: Site) -> gr.Blocks:
 
 
 def _linked_tab(request: gr.Request) -> object:
-    return gr.Tabs(selected="browse") if "q" in request.query_params else gr.skip()
+    tab = request.query_params.get("tab") or ("browse" if "q" in request.query_params else None)
+    return gr.Tabs(selected=tab) if tab in (*_PANELS, "submit") else gr.skip()

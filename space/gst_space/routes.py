@@ -6,19 +6,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from gst_space.browse import browse
-from gst_space.leaderboard import leaderboard
+from gst_space.leaderboard import filtered, leaderboard
 from gst_space.site import Site
 from gst_space.trial import trial
 from gstkit.board.sheets import standings_csv, template_csv
 from gstkit.errors import InputError
 
 _MEDIA = re.compile(r"media/[0-9a-f]{2}/[0-9a-f]+\.\w+")
-_WORLD_MAP = re.compile(r"worlds/[^/]+/map\.png")
+_WORLD_MAP = re.compile(r"worlds/[^/]+/[\w-]+\.png")
 _INERT = {"X-Content-Type-Options": "nosniff", "Content-Security-Policy": "sandbox"}
 _KEEP = {"Cache-Control": "private, max-age=31536000, immutable"}  # Media are named for their content.
 
@@ -38,7 +39,7 @@ def routes(site: Site) -> list[Route]:
 
     return [
         Route("/gst/file/{path:path}", lambda r: _file(site, **r.path_params)),
-        Route("/gst/sheet/{config}/{name}.csv", lambda r: _sheet(site, **r.path_params)),
+        Route("/gst/sheet/{config}/{name}.csv", lambda r: _sheet(site, r.query_params, **r.path_params)),
         Route("/gst/leaderboard", tab(lambda r: leaderboard(site, r.query_params)), methods=["POST"]),
         Route("/gst/browse", tab(lambda r: browse(site, r.query_params)), methods=["POST"]),
         Route("/gst/trial", tab(lambda r: trial(site, r.query_params, _user(r))), methods=["POST"]),
@@ -53,13 +54,13 @@ def _file(site: Site, path: str) -> Response:
     return PlainTextResponse("There is no such picture or video.", 404)
 
 
-def _sheet(site: Site, config: str, name: str) -> Response:
+def _sheet(site: Site, form: QueryParams, config: str, name: str) -> Response:
     if config not in site.board.configs or name not in ("template", "leaderboard"):
         return PlainTextResponse("There is no such table.", 404)
     text = (
         template_csv(site.dataset, config)
         if name == "template"
-        else standings_csv(site.board.standings(config))
+        else standings_csv(filtered(site.board.standings(config), form))
     )
     saved_as = f'attachment; filename="{config}-{site.dataset.fingerprint}-{name}.csv"'
     return Response(text, headers={"Content-Disposition": saved_as}, media_type="text/csv")

@@ -16,6 +16,7 @@ from gst_space.page import THEME, head, page
 from gst_space.routes import routes
 from gst_space.site import Site
 from gstkit.board import Board, open_board
+from gstkit.board.archive import NOTES_EVERY_S
 from gstkit.board.board import DEFAULT_FOLDER
 from gstkit.board.entries import MAX_UPLOAD_BYTES
 from gstkit.data import hub
@@ -23,8 +24,6 @@ from gstkit.errors import InputError, quote
 
 # Each score on a secret set tells a little about its answers.
 SECRET_DAILY_LIMIT = 3
-# At most 30 commits an hour for attempts and verdicts, which leaves room for submissions.
-SYNC_EVERY_S = 120
 
 
 def launch(
@@ -80,7 +79,7 @@ def serve(
     if open_browser:
         webbrowser.open(str(blocks.local_url))
     with suppress(KeyboardInterrupt):
-        while not stop.wait(SYNC_EVERY_S):
+        while not stop.wait(NOTES_EVERY_S):
             _sync(board)
     _sync(board)
     blocks.close(verbose=False)
@@ -93,7 +92,7 @@ def serve_space() -> None:
         data, limit = env.get("GST_DATA", "gst-bench"), env.get("GST_DAILY_LIMIT")
         if limit and not limit.isdecimal():
             raise InputError(f"GST_DAILY_LIMIT is {quote(limit)}. Set it to a whole number")
-        folder = hub.download(data) if hub.is_hub_id(data) else Path(data)
+        folder = hub.open_hub_dataset(data) if hub.is_hub_id(data) else Path(data)
         serve(
             open_board(folder, DEFAULT_FOLDER, env.get("GST_ARCHIVE")),
             env.get("GRADIO_SERVER_NAME", "127.0.0.1"),
@@ -106,5 +105,8 @@ def serve_space() -> None:
 def _sync(board: Board) -> None:
     try:
         board.sync()
+        if board.archive:
+            with board.store.turn():
+                board.archive.compact()
     except InputError as error:
         print(f"gst-bench: {error}", file=sys.stderr, flush=True)

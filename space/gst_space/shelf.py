@@ -1,11 +1,14 @@
 """One config's questions in memory, for filtering and stepping through."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gstkit.data import DatasetFolder, Question
+from gstkit.data.context import ScoreContext
+from gstkit.scoring.wording import blind_sentence
 from gstkit.tasks import TASKS
 
 
@@ -14,12 +17,25 @@ class Shelf:
 
     def __init__(self, dataset: DatasetFolder, config: str) -> None:
         record = dataset.manifest.configs[config]
+        self._context = ScoreContext(dataset, config)
         self._table = pa.concat_tables(pq.ParquetFile(dataset.locate(file)).read() for file in record.files)
         self._hidden = dataset.manifest.answers != "included"
         self.uids, self.task_of, self._scenes = (self._table[c].to_pylist() for c in ("uid", "task", "scene"))
         self.row_of = {uid: row for row, uid in enumerate(self.uids)}
         self.tasks = [TASKS[name] for name in record.tasks]
         self.scenes = sorted(set(self._scenes), key=lambda scene: (len(scene), scene))
+
+    @cached_property
+    def _twins(self) -> dict[int, list[int]]:
+        return {row: rows for rows in self._context.sets for row in rows}
+
+    def twins_of(self, row: int) -> list[str]:
+        """The uids of its set, its own among them."""
+        return [self.uids[each] for each in self._twins.get(row, [row])]
+
+    @property
+    def blind(self) -> str:
+        return blind_sentence(self._context.ceiling, self._context.shortcut)
 
     def question(self, row: int) -> Question:
         question = Question.from_row(self._table.slice(row, 1).to_pylist()[0])

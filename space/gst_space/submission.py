@@ -1,5 +1,6 @@
 """The Submit tab, and the same two steps as an API."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,14 @@ from gst_space.markup import render
 from gst_space.site import Site
 from gstkit.board import FAMILIES, Entrant, Preview, Receipt
 from gstkit.board.archive import cause_of
-from gstkit.board.entries import LONGEST_NAME, MAX_UPLOAD_BYTES
+from gstkit.board.entries import LONGEST_NAME, MAX_UPLOAD_BYTES, now
 from gstkit.data import Predictions, read_predictions
-from gstkit.errors import InputError
+from gstkit.errors import InputError, quote
+from gstkit.tasks import BENCH, LOCAL
 
 # Scoring is bound by the processor, and each running upload is held in memory.
 _AT_ONCE = 2
+_ON_THIS_PAGE = "Upload one config's predictions for this set. The templates on this page list its uids"
 
 
 class Desk:
@@ -26,7 +29,10 @@ class Desk:
     def preview(self, file: str | None) -> dict[str, Any]:
         """Check a prediction file. Stores nothing."""
         try:
-            return self._preview(file).as_dict()
+            preview = self._preview(file)
+            examples = preview.unreadable_examples.items()
+            whole = {uid: reply.encode(errors="replace").decode() for uid, reply in examples}
+            return preview.as_dict() | {"unreadable_examples": whole}
         except InputError as error:
             raise gr.Error(self._told(error), print_exception=False) from None
 
@@ -45,13 +51,17 @@ class Desk:
         except InputError as error:
             raise gr.Error(self._told(error), print_exception=False) from None
 
-    def show_preview(self, file: str | None) -> tuple[str, gr.Button]:
+    def show_preview(self, request: gr.Request, file: str | None) -> tuple[str, gr.Button]:
         # Problems go in the page, as text. Gradio's own error box would read them as HTML.
+        site = self._site
         try:
             preview = self._preview(file) if file else None
         except InputError as error:
             return render("outcome", problem=self._told(error)), gr.Button(interactive=False)
-        return render("outcome", preview=preview), gr.Button(interactive=preview is not None)
+        left = None
+        if site.daily_limit is not None and not site.on_space:
+            left = max(0, site.daily_limit - site.board.store.sent_since(request.client.host, now()[:10]))
+        return render("outcome", preview=preview, left=left), gr.Button(interactive=preview is not None)
 
     def show_receipt(
         self,
@@ -61,13 +71,49 @@ class Desk:
         name: str,
         family: str = "other",
         size_b: float | None = None,
+        local: str | None = None,
     ) -> str:
+        preview = None
         try:
-            return render(
-                "outcome", receipt=self._submit(file, Entrant(name, family, size_b), request, token)
-            )
+            preview = self._preview(file)
+            model = Entrant(name, family, size_b)
+            if local and (preview.config, self._preview(local).config) != (BENCH.name, LOCAL.name):
+                raise InputError(
+                    f"put the {BENCH.name} file in the first box, and the {LOCAL.name} file below"
+                )
+            receipt = self._submit(file, model, request, token)
+            if local:
+                partner = self._submit(local, model, request, token).entry
+                if receipt.entry.submission.sender == self._sender(request, token):
+                    self._site.board.pair(receipt.entry.id, partner.id)
+            return render("outcome", receipt=receipt)
+        except InputError as error:
+            return render("outcome", problem=self._told(error), kept=preview)
+
+    def rename(self, request: gr.Request, token: gr.OAuthToken | None, entry: str, name: str) -> str:
+        try:
+            renamed = self._site.board.rename(self._own(entry, request, token), name)
         except InputError as error:
             return render("outcome", problem=self._told(error))
+        return render("outcome", done=f"Entry {renamed.id} is now called {renamed.model.name}.")
+
+    def withdraw(self, request: gr.Request, token: gr.OAuthToken | None, entry: str) -> str:
+        try:
+            gone = self._site.board.hide(self._own(entry, request, token))
+        except InputError as error:
+            return render("outcome", problem=self._told(error))
+        return render("outcome", done=f"{gone.label} is withdrawn. The board's operator can bring it back.")
+
+    def _sender(self, request: gr.Request, token: gr.OAuthToken | None) -> str:
+        return _account(token) if self._site.on_space else request.client.host
+
+    def _own(self, entry: str, request: gr.Request, token: gr.OAuthToken | None) -> str:
+        found = self._site.board.entries().get(entry.strip())
+        if found is None or found.submission.sender != self._sender(request, token):
+            raise InputError(
+                f"you have no entry {quote(entry)}. Give the id from its receipt, or from the CSV"
+            )
+        return found.id
 
     def _preview(self, file: str | None) -> Preview:
         return self._site.board.preview(self._read(file))
@@ -76,8 +122,8 @@ class Desk:
         self, file: str | None, model: Entrant, request: gr.Request, token: gr.OAuthToken | None
     ) -> Receipt:
         site = self._site
-        user = _account(token) if site.on_space else ""
-        sender = user or request.client.host
+        sender = self._sender(request, token)
+        user = sender if site.on_space else ""
         receipt = site.board.submit(
             self._read(file), model, user=user, sender=sender, daily_limit=site.daily_limit
         )
@@ -86,7 +132,8 @@ class Desk:
 
     def _told(self, error: InputError) -> str:
         """Where the server keeps its dataset is no business of a visitor's."""
-        return str(error).replace(f" in {self._site.dataset.path}", "")
+        told = str(error).replace(f" in {self._site.dataset.path}", "").encode(errors="replace").decode()
+        return re.sub(r"(?<=\. )[^.]*(--data|--config|`data=`|`config=`).*", _ON_THIS_PAGE, told)
 
     def _read(self, file: str | None) -> Predictions:
         if self._site.why_closed:
@@ -121,6 +168,8 @@ def submit_tab(site: Site) -> None:
             gr.HTML(render("submit", site=site, most_mib=MAX_UPLOAD_BYTES // 2**20), apply_default_css=False)
             with gr.Column(visible=not site.why_closed):
                 file = gr.File(label="Predictions", height=150)
+                has_local = LOCAL.name in site.board.configs
+                local = gr.UploadButton(f"Add its {LOCAL.name} file", size="sm", visible=has_local)
                 name = gr.Textbox("", label="Model name", max_length=LONGEST_NAME, max_lines=1)
                 with gr.Row():
                     family = gr.Dropdown(list(FAMILIES), value="other", label="Family", min_width=120)
@@ -130,13 +179,25 @@ def submit_tab(site: Site) -> None:
                 if site.on_space:
                     gr.LoginButton()
                 confirm = gr.Button("Confirm and submit", variant="primary", interactive=False)
+                with gr.Accordion("Rename or withdraw an entry of yours", open=False):
+                    entry, new_name = gr.Textbox("", label="Entry id"), gr.Textbox("", label="New name")
+                    rename, withdraw = gr.Button("Rename"), gr.Button("Withdraw")
         with gr.Column(scale=3, min_width=300, visible=not site.why_closed):
             outcome = gr.HTML(render("outcome", preview=None), apply_default_css=False)
 
     desk, details = Desk(site), [file, name, family, size]
     queue: dict[str, Any] = {"concurrency_limit": _AT_ONCE, "concurrency_id": "scoring"}
     file.change(desk.show_preview, file, [outcome, confirm], api_visibility="private", **queue)
-    confirm.click(desk.show_receipt, details, outcome, api_visibility="private", **queue)
+    private: dict[str, Any] = {"api_visibility": "private", "scroll_to_output": True, **queue}
+    confirm.click(desk.show_receipt, [*details, local], outcome, **private)
+    local.upload(
+        lambda path: gr.UploadButton(f"Local: {Path(path).name}"), local, local, api_visibility="private"
+    )
+    file.clear(
+        lambda: gr.UploadButton(f"Add its {LOCAL.name} file", None), None, local, api_visibility="private"
+    )
+    rename.click(desk.rename, [entry, new_name], outcome, **private)
+    withdraw.click(desk.withdraw, entry, outcome, **private)
     caller, result = gr.Button(visible=False), gr.JSON(visible=False)
     caller.click(desk.preview, file, result, api_name="preview", **queue)
     caller.click(desk.submit, details, result, api_name="submit", **queue)

@@ -31,13 +31,19 @@ def trial(site: Site, form: QueryParams, user: str) -> str:
     task = one_of(form.get("task"), [task.name for task in shelf.tasks])
     row = shelf.row_of.get(form.get("q", ""))
     reviewing = form.get("mode") == "review"
+    if reviewing and form.get("go") == "back":
+        judged = site.board.store.notes(Verdict, reviewer=_reviewer(site, form, user), config=config)
+        row = shelf.row_of[judged[-1].uid] if judged else row
+    left = row
     spoilt = "revealed" in form and not reviewing  # Review mode has just shown this question's answer.
     if spoilt or form.get("go") == "next" or (row is not None and task not in ("", shelf.question(row).task)):
         row = None
     shown = None if row is None else exhibit(site.dataset, shelf.question(row))
     done, view = _review(site, form, config, shown, user) if reviewing else _answer(site, form, config, shown)
-    if shown is None or (reviewing and shown.question.uid in done):
-        row = _unseen(shelf, task, done)
+    if shown is None or (reviewing and shown.question.uid in done and form.get("go") != "back"):
+        skipped = [] if left is None else [shelf.uids[left]]
+        row = _unseen(shelf, task, {*done, *skipped})
+        row = _unseen(shelf, task, done) if row is None else row
         shown = None if row is None else exhibit(site.dataset, shelf.question(row))
     if shown and reviewing:
         view["checks"] = checks_for(shown.task)
@@ -52,6 +58,7 @@ def trial(site: Site, form: QueryParams, user: str) -> str:
         task=task,
         reviewing=reviewing,
         shown=shown,
+        kept_name=form.get("reviewer", ""),
         **view,
     )
 
@@ -89,7 +96,7 @@ def _answer(
 def _review(
     site: Site, form: QueryParams, config: str, shown: Exhibit | None, user: str
 ) -> tuple[Collection[str], dict[str, Any]]:
-    reviewer, problem = user if site.on_space else " ".join(form.get("reviewer", "").split()), None
+    reviewer, problem = _reviewer(site, form, user), None
     if shown and form.get("go") == "judge":
         try:
             if site.on_space and not user:
@@ -108,6 +115,10 @@ def _review(
             problem = str(error)
     done = {verdict.uid for verdict in site.board.store.notes(Verdict, reviewer=reviewer, config=config)}
     return done, {"problem": problem, "reviewer": reviewer, "reviewed": len(done), "form": form}
+
+
+def _reviewer(site: Site, form: QueryParams, user: str) -> str:
+    return user if site.on_space else " ".join(form.get("reviewer", "").split())
 
 
 def _unseen(shelf: Shelf, task: str, done: Collection[str]) -> int | None:

@@ -103,8 +103,8 @@ def test_every_published_config_loads_and_the_viewers_have_pictures_and_video(hu
     assert cli("publish", "operator", "--data", folder.path, "--only", "dataset").status == 0
     script = """
 import json, sys
-sys.modules.update(torch=None, torchcodec=None)
 import datasets
+datasets.config.TORCH_AVAILABLE = datasets.config.TORCHCODEC_AVAILABLE = False
 datasets.config.USE_PARQUET_EXPORT = False  # That would ask the dataset viewer, which is another host.
 name = "operator/gst-bench"
 whole = datasets.load_dataset(name, split="test")

@@ -73,7 +73,8 @@ import sys; sys.path.append({str(EXAMPLE.parents[1])!r})
 import datasets, evaluate
 rows = datasets.load_dataset("gst-bench", split="test", cache_dir="cache")
 print(evaluate.load("gst_metric").compute(predictions=rows["answer"], references=rows["answer"],
-tasks=rows["task"])["average"]) from gstkit.board import open_board
+tasks=rows["task"])["average"])
+from gstkit.board import open_board
 from tests.space.serving import serving
 with serving(open_board()) as space:
     print("Gap between objects" in space.tab("browse"), "Gap between objects" in space.tab("trial"))

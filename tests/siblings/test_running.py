@@ -73,8 +73,8 @@ def test_spacecast_is_asked_in_two_modes_with_its_own_picture_settings(spacecast
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["baseline/random", "--blind"], "has no video, so --blind does not apply"),
-        (["baseline/random", "--mode", "cot"], "has no mode 'cot'"),
+        (["baseline/random", "--shuffle-frames"], "has no video"),
+        (["baseline/random", "--no-bridges"], "bridg"),
         (["baseline/prior"], "has no training set"),
     ],
 )

@@ -83,6 +83,10 @@ def choose(panel, **values):
         settled(panel)
 
 
+def option_of(panel, name):
+    return panel.locator("option", has_text=f"{name} (").first.get_attribute("value")
+
+
 def press(panel, name, role="button"):
     panel.get_by_role(role, name=name, exact=True).first.click()
     settled(panel)
@@ -130,7 +134,7 @@ def test_the_leaderboard_charts_compares_diagnoses_and_keeps_published_scores_ap
     choose(panel, family="baseline")
     expect(panel.locator("#gst-chart .legend")).not_to_contain_text("oracle")
     expect(panel.locator("#gst-chart .legend")).to_contain_text("myopic")
-    choose(panel, family="", a="myopic", b="oracle")
+    choose(panel, family="", a=option_of(panel, "myopic"), b=option_of(panel, "oracle"))
     expect(panel.locator("#gst-comparison .notice")).to_contain_text("oracle is ahead")
     expect(panel.locator("#gst-comparison .total .figure")).to_contain_text(re.compile(r"^\s*-\d"))
     expect(panel.locator("#gst-diagnosis")).to_contain_text("At fault: integration")
@@ -262,3 +266,29 @@ def test_no_tab_is_wider_than_a_phone(page, spacing):
         assert box["x"] + box["width"] <= 375 == page.evaluate("document.documentElement.scrollWidth")
     style.evaluate("(style) => style.remove()")
     page.set_viewport_size({"width": 1400, "height": 1000})
+
+
+def test_the_address_keeps_the_tab_the_filters_and_the_question(page, space):
+    page.goto(space.url)
+    panel = tab(page, "browse")
+    choose(panel, task="Self_Localization_Global_Position")
+    uid = panel.locator("footer code")
+    first = uid.inner_text()
+    panel.evaluate("form => [0, 1].forEach(() => form.querySelector('[value=next]').click())")
+    expect(panel.locator(".stepper span")).to_contain_text("3 of")
+    press(panel, "Reveal the answer", "checkbox")
+    third = uid.inner_text()
+    page.reload()
+    expect(uid).to_have_text(third)
+    expect(panel.locator(".answer")).to_be_visible()
+    page.go_back()
+    expect(uid).to_have_text(first)
+
+
+def test_a_search_filters_both_tables_as_one_types(page, space):
+    page.goto(space.url)
+    panel = tab(page, "leaderboard")
+    panel.get_by_role("searchbox").press_sequentially("gemini-3")
+    expect(panel.locator("[data-entry]")).to_have_count(0)
+    expect(panel.locator("#gst-published tbody tr")).to_have_count(1)
+    expect(panel.get_by_role("searchbox")).to_have_value("gemini-3")

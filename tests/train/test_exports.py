@@ -9,7 +9,8 @@ from PIL import Image
 import gst_bench
 from gstkit.data import open_dataset
 from gstkit.data.writing import describe
-from gstkit.prompts import Video
+from gstkit.prompts import Protocol, Video
+from gstkit.prompts.sightings import shown_sightings
 from gstkit.tasks import GLOBAL_TASKS
 from gstkit.train import export
 from tests.releases import frame_number, make_records, write_records
@@ -118,9 +119,13 @@ def test_the_command_exports_the_training_set_with_reasoning_before_each_answer(
     result = cli("export", "--format", "trl", "--data", generated.path, "--out", tmp_path, *flags)
     rows = lines(tmp_path / "train/metadata.jsonl")
     assert f"Wrote {len(rows)} questions of GST-Train" in result.out
-    assert [row["uid"] for row in rows] == generated.columns(["uid"], "GST-Train")["uid"]
+    every = list(generated.questions("GST-Train"))
+    frames = Protocol(frames=2)
+    shown = [q.uid for q in every if shown_sightings(generated, q, frames) != []]
+    assert [row["uid"] for row in rows] == shown and len(shown) < len(every)
+    assert "nothing but" not in json.dumps([row["prompt"] for row in rows])
     for row in rows:
-        thought, answer = row["completion"][0]["content"][0]["text"].split("</think>\n")
+        thought, answer = row["completion"][0]["content"][0]["text"].split("</think>\nAnswer: ")
         assert (thought[:7], answer) == ("<think>", row["answer"])
     assert Image.open(tmp_path / "train" / rows[0]["file_names"][0]).size == (64, 51)
 

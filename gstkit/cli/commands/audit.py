@@ -70,8 +70,8 @@ def _shortcut_table(solvers: dict[str, Any]) -> str:
 
     rows = [
         [TASKS[task].title, *(f"{solver['tasks'][task]['score']:.1f}" for solver in solvers.values())]
-        for task in solvers["constant"]["tasks"]
+        for task in next(iter(solvers.values()))["tasks"]
     ]
     rows.append(["Average", *(f"{solver['average']:.1f}" for solver in solvers.values())])
     note = f"With fewer than {FEW_SCENES} scenes these are mostly noise, and cannot fail the audit."
-    return f"{table(['Scores without the video', *solvers], rows)}\n{note}"
+    return f"{table(['Scores without looking', *solvers], rows)}\n{note}"

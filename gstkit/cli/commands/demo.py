@@ -8,6 +8,8 @@ import argparse
 from gstkit.cli.arguments import add_data, whole_number
 
 BASELINES = ("baseline/random", "baseline/prior")
+# No models: each copies these shares of the Global and the Local answers, so that the board has work to show.
+COPIERS = {"copies 90% of the answers": (0.9, 0.9), "copies 30%, and 90% of Local": (0.3, 0.9)}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,14 +24,19 @@ def run(args: argparse.Namespace) -> None:
     import gst_bench
     from gstkit.board import Entrant, open_board
     from gstkit.cli.tables import dataset_summary, interval_text, table
-    from gstkit.data import open_dataset
+    from gstkit.data import Predictions, open_dataset
     from gstkit.data.manifest import MANIFEST
+    from gstkit.prompts.conversation import text_prompt
     from gstkit.run import grade_run, run_model
+    from gstkit.run.baselines import KeyBaseline
     from gstkit.tasks import TRAIN
 
     if not (args.data / MANIFEST).exists():
-        print(f"Generating a small set in {args.data}. This takes about a minute.", flush=True)
-        gst_bench.build(args.data)
+        print(
+            f"Generating a small set of twins, with short videos, in {args.data}. Allow a few minutes.",
+            flush=True,
+        )
+        gst_bench.build(args.data, twins=True)
     board = open_board(open_dataset(args.data))
     dataset = board.dataset
     print(dataset_summary(dataset), end="\n\n", flush=True)
@@ -43,6 +50,11 @@ def run(args: argparse.Namespace) -> None:
             board.submit(out, Entrant(model, "baseline"))
             average = grade_run(out, dataset).scores.average
             rows.append([f"{model} on {config}", f"{average.score:.1f}", interval_text(average)])
+    for name, shares in COPIERS.items() if not board.hides_answers else ():
+        copier = KeyBaseline(dataset, 0, name, *shares)
+        for config in board.configs:
+            replies = {q.uid: copier.ask(text_prompt(q)) for q in dataset.questions(config)}
+            board.submit(Predictions.of(replies), Entrant(f"no model: {name}", "baseline"), config)
     print(table(["Without looking at anything", "Average", "95% interval"], rows), end="\n\n", flush=True)
 
     from gst_space import serve

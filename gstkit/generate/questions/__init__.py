@@ -7,7 +7,15 @@ from importlib.metadata import entry_points
 
 from gstkit.errors import InputError, quote
 from gstkit.generate.family import Family
-from gstkit.generate.questions import egocentric, object_position, self_localization, top_down, trajectory
+from gstkit.generate.questions import (
+    change,
+    egocentric,
+    object_position,
+    perspective,
+    self_localization,
+    top_down,
+    trajectory,
+)
 from gstkit.generate.settings import Settings
 from gstkit.generate.sources import Source
 from gstkit.tasks import LOCAL_SETS, TASKS, Task, add_own_task, benchmark_of
@@ -16,7 +24,10 @@ ENTRY_POINTS = "gst_bench.families"
 
 # In the order that they run. Position comes first, so that the other visual tasks can use its boxed videos.
 _BUILT_IN = (object_position, egocentric, self_localization, top_down, trajectory)
-_FAMILIES: dict[Task, Family] = {task: each.FAMILY for each in _BUILT_IN for task in each.FAMILY.tasks}
+_ON_STILLS = (change.FAMILY, change.OCCLUSION, perspective.FAMILY)
+_FAMILIES: dict[Task, Family] = {
+    task: family for family in (*(each.FAMILY for each in _BUILT_IN), *_ON_STILLS) for task in family.tasks
+}
 _TASKS_OF_FILES: dict[Source, set[Task]] = {}
 _COUNTERPARTS = {local: task for task, *variants in LOCAL_SETS for local in variants}
 

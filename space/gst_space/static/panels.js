@@ -10,7 +10,42 @@
     }
   })();
 
-  async function refresh(form, fields = new URLSearchParams(new FormData(form))) {
+  // What each tab keeps in the address. Reading these back stores nothing.
+  const PLACES = {
+    leaderboard: ["config", "family", "size", "search", "sort"],
+    browse: ["config", "competency", "task", "scene", "search", "q", "reveal", "model"],
+    trial: ["config", "task", "mode"],
+    submit: [],
+  };
+  const tabOf = (address) => address.get("tab") ?? (address.has("q") ? "browse" : "leaderboard");
+
+  function remember(panel, form) {
+    const [before, address] = [new URLSearchParams(location.search), new URLSearchParams({ tab: panel })];
+    for (const [name, value] of form ? new FormData(form) : []) if (value && PLACES[panel].includes(name)) address.set(name, value);
+    if (before.has("__theme")) address.set("__theme", before.get("__theme"));
+    const isAStep = tabOf(before) !== panel || (before.has("q") && before.get("q") !== address.get("q"));
+    history[isAStep ? "pushState" : "replaceState"](null, "", `?${address}`);
+    if (parent !== window) parent.postMessage({ queryString: `${address}` }, "https://huggingface.co");
+  }
+
+  function placeOf(form) {
+    const address = new URLSearchParams(location.search);
+    const kept = Array.from(address).filter(([name]) => PLACES[form.dataset.panel].includes(name));
+    return new URLSearchParams(tabOf(address) === form.dataset.panel ? [...kept, ...(address.has("q") ? [["link", ""]] : [])] : []);
+  }
+
+  addEventListener("popstate", () => {
+    const panel = tabOf(new URLSearchParams(location.search));
+    document.querySelector(`[role=tab][data-tab-id="${CSS.escape(panel)}"]`)?.click();
+    const form = document.getElementById(`gst-${panel}`);
+    if (form?.dataset.panel) refresh(form, placeOf(form));
+  });
+  addEventListener("click", (event) => {
+    const panel = event.isTrusted && event.target.closest?.("[role=tab]")?.dataset.tabId;
+    if (panel in PLACES) remember(panel, document.querySelector(`form#gst-${panel}`));
+  });
+
+  async function refresh(form, fields) {
     const turn = (form.turn = (form.turn ?? 0) + 1);
     fields.set("visitor", visitor);
     form.setAttribute("aria-busy", "true");
@@ -18,15 +53,27 @@
       const response = await fetch(`gst/${form.dataset.panel}?${fields}`, { method: "POST" });
       const text = await response.text();
       if (!response.ok) throw new Error(text);
-      if (turn === form.turn) show(form, text);
+      if (turn !== form.turn) return;
+      form.presses = [];
+      show(form, text);
+      if (tabOf(new URLSearchParams(location.search)) === form.dataset.panel) remember(form.dataset.panel, form);
     } catch (error) {
       form.querySelector(".failure")?.remove();
       const notice = Object.assign(document.createElement("p"), { className: "notice problem failure" });
       notice.textContent = `That did not work. ${error.message}`;
-      form.prepend(notice);
+      form.presses = [];
+      const retry = Object.assign(document.createElement("button"), { type: "button", textContent: "Try again" });
+      retry.onclick = () => refresh(form, fields);
+      notice.append(" ", retry);
+      const actions = form.querySelector(".actions");
+      if (actions) actions.after(notice);
+      else form.prepend(notice);
+      notice.scrollIntoView({ block: "nearest" });
     }
     if (turn === form.turn) form.setAttribute("aria-busy", "false");
   }
+
+  const unsigned = (field) => field.value.replace(/^-/, "");
 
   // Swap the content, but keep the playing video, the focus and what was scrolled sideways.
   function show(form, html) {
@@ -34,23 +81,32 @@
     const focused = form.contains(document.activeElement) ? document.activeElement : null;
     const scrolled = Array.from(form.querySelectorAll(".scroller"), (box) => box.scrollLeft);
     const question = form.elements.q?.value;
+    const typed = focused?.type === "search" ? [focused.value, focused.selectionStart, focused.selectionEnd] : null;
+    const page = form.elements.on_page?.value;
     form.swapping = true; // Removing a field that was being typed in fires its change event.
     form.innerHTML = html;
     form.swapping = false;
     const next = form.querySelector("video");
-    if (video && next?.src === video.src) next.replaceWith(video);
+    if (video && next?.src === video.src && question === form.elements.q?.value) next.replaceWith(video);
     form.querySelectorAll(".scroller").forEach((box, n) => (box.scrollLeft = scrolled[n] ?? 0));
     const heading = question && question !== form.elements.q?.value ? form.querySelector(".asked") : null;
     if (heading?.getBoundingClientRect().top < 0) heading.scrollIntoView();
     const twins = Array.from(form.elements).filter((field) => field.name === focused?.name && field.type !== "hidden");
-    (twins.find((field) => field.value === focused.value) ?? (twins.length === 1 ? twins[0] : null))?.focus({
+    (twins.find((field) => unsigned(field) === unsigned(focused)) ?? (twins.length === 1 ? twins[0] : null))?.focus({
       preventScroll: true,
     });
+    if (typed && form.dataset.panel === "leaderboard") {
+      form.elements.search.value = typed[0];
+      form.elements.search.setSelectionRange(typed[1], typed[2]);
+    }
+    if (page && page !== form.elements.on_page?.value) form.querySelector("#gst-entries").scrollIntoView();
   }
 
   // The answer's fields and its drawing follow each other.
   function drawAnswer(form) {
     const [first, second] = Array.from(form.querySelectorAll("input[name=answer]"), (field) => field.valueAsNumber);
+    const picked = form.querySelector("input[name=answer]:checked")?.value;
+    form.querySelectorAll("[data-letter]").forEach((option) => option.classList.toggle("picked", option.dataset.letter === picked));
     form.querySelector("[data-needle]")?.setAttribute("transform", `rotate(${-first || 0})`);
     const pin = form.querySelector("[data-pin]");
     if (pin && !Number.isNaN(first + second)) {
@@ -75,8 +131,11 @@
 
   async function click(form, event) {
     const { seek, letter, share } = event.target.closest("[data-seek], [data-letter], [data-share]")?.dataset ?? {};
-    if (seek) form.querySelector("video").currentTime = Number(seek);
-    if (letter) form.querySelector(`input[name=answer][value="${letter}"]`)?.click();
+    if (seek) {
+      form.querySelector("video").currentTime = Number(seek);
+      form.querySelector("video").scrollIntoView({ block: "nearest" });
+    }
+    if (letter && !event.target.closest("a")) form.querySelector(`input[name=answer][value="${letter}"]`)?.click();
     if (share && navigator.clipboard) {
       event.preventDefault();
       const link = event.target.closest("a");
@@ -88,7 +147,14 @@
   }
 
   window.gstMount = (form) => {
-    const send = (submitter) => refresh(form, new URLSearchParams(new FormData(form, submitter)));
+    form.presses = [];
+    const send = (submitter) => {
+      const fields = new URLSearchParams(new FormData(form, submitter));
+      // Presses that the page has not yet shown go with this one.
+      for (const go of form.presses) fields.append("go", go);
+      if (form.dataset.panel === "browse" && submitter?.name === "go") form.presses.push(submitter.value);
+      refresh(form, fields);
+    };
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       if (event.submitter?.name === "sort") form.elements.on_page?.remove();
@@ -101,13 +167,14 @@
       if (choice) form.elements[choice.dataset.chooses].value = form.elements.config.value;
       send();
     });
-    form.addEventListener("input", (event) => event.target.name === "answer" && drawAnswer(form));
+    form.addEventListener("input", ({ target }) => {
+      if (target.name === "answer") drawAnswer(form);
+      if (target.type === "search" && (form.dataset.panel === "leaderboard" || !target.value)) send();
+    });
     form.addEventListener("click", (event) => click(form, event));
     for (const type of ["pointerdown", "pointermove"]) form.addEventListener(type, (event) => point(form, event));
 
-    const address = new URLSearchParams(location.search);
-    const linked = form.dataset.panel === "browse" && address.has("q");
-    refresh(form, new URLSearchParams(linked ? { link: "", q: address.get("q"), config: address.get("config") } : {}));
+    refresh(form, placeOf(form));
     // The board may have changed while another tab was open.
     let wasHidden = false;
     new ResizeObserver(() => {
