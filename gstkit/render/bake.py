@@ -9,8 +9,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
 from numpy.typing import NDArray
 
 from gstkit.render.atlas import Atlas
@@ -32,6 +30,7 @@ from gstkit.render.field import Field, new_field, visit
 from gstkit.render.lanes import lane, pack_lanes, ramp
 from gstkit.render.lightmap import FULL_LIGHT, LAMP, Lighting, as_bytes, copy_vertex_light, lay_out
 from gstkit.render.packed import ANY_ROOM, PackedWorld, RoomFinder
+from gstkit.render.rays import caster_for
 from gstkit.world.model import CEILING_ID, FLOOR_ID, WALL_ID, WINDOW_ID, World
 
 # Id: the grid's cell in metres, and samples for each cell's area. Floors carry the shadows that matter most.
@@ -85,9 +84,7 @@ def bake(world: World, packed: PackedWorld, atlas: Atlas, finder: RoomFinder, de
 
     hanging = [item.id for item in world.items if item.mount == "ceiling"]
     blockers = np.flatnonzero(~np.isin(packed.face_id[:-1], hanging)).astype(np.int32)
-    embree = EmbreeScene()
-    if len(blockers):
-        TriangleMesh(scene=embree, vertices=packed.vertices, indices=packed.faces[blockers])
+    cast = caster_for(packed.vertices, packed.faces[blockers])
     ends = np.cumsum(counts)
     field = new_field(ends[-1] + 200 * len(packed.parts))
     direct = np.zeros(len(world.rooms))
@@ -96,9 +93,9 @@ def bake(world: World, packed: PackedWorld, atlas: Atlas, finder: RoomFinder, de
         faces = np.searchsorted(ends, np.arange(start, start + size), side="right").astype(np.int32)
         rays = _Rays(faces, *np.empty((4, size, 3), np.float32), *np.empty((2, size), np.float32))
         _aim(rays, start, ends, packed, lighting)
-        near = embree.run(rays.origin, rays.outward, dists=np.full(size, _CONTACT_M, np.float32), output=1)
-        shadowed = embree.run(rays.origin, rays.to_lamp, dists=rays.lamp_m, query="OCCLUDED") >= 0
-        _gather(field, rays, near["primID"], near["tfar"], shadowed, blockers, packed, sampling)
+        met, far = cast(rays.origin, rays.outward, np.full(size, _CONTACT_M, np.float32), False)
+        shadowed = cast(rays.origin, rays.to_lamp, rays.lamp_m, True)[0] >= 0
+        _gather(field, rays, met, far, shadowed, blockers, packed, sampling)
         direct += np.bincount(rooms[faces], rays.direct, len(direct))
 
     exposure = _DIRECT * np.bincount(rooms, counts, len(direct)) / np.maximum(direct, 1e-9)

@@ -11,13 +11,12 @@ from gst_space.leaderboard import leaderboard
 from gst_space.markup import STATIC, render
 from gst_space.site import Site
 from gstkit.board import Board
-from gstkit.board.shipping import Files
 from gstkit.scoring import grade
 
 _MEDIA = re.compile(r'(?:src|href)="(gst/file/([^"]+))"')
 
 
-def static_site(board: Board) -> Files:
+def static_site(board: Board) -> dict[str, Path | bytes]:
     """For each test config, its whole board and the first question of each task."""
     site, files = Site(board), dict[str, Path | bytes]()
     pages = {config: "index.html" if not n else f"{config}.html" for n, config in enumerate(board.configs)}

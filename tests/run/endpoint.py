@@ -41,7 +41,8 @@ def serve(script=lambda number, body: None):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            body = json.loads(sent) if sent.startswith(b"{") else sent
             with lock:
                 number = len(seen.requests)
                 seen.requests.append(
@@ -65,6 +66,9 @@ def serve(script=lambda number, body: None):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data)
+
+        def do_GET(self):
+            self.do_POST()
 
         def log_message(self, *arguments):
             pass

@@ -44,6 +44,15 @@ def test_the_example_trains_an_adapter_that_run_evaluates(exported, imported, tm
     assert all(reply["input_tokens"] < 64 for reply in replies), "a picture is as small as in training"
 
 
+def test_the_grpo_example_takes_a_step(exported, tmp_path, monkeypatch):
+    flags = f"--steps 1 --replies 2 --max-tokens 2 --picture-size 64 --data {exported} --out {tmp_path}"
+    monkeypatch.setattr(sys, "argv", ["grpo.py", *flags.split()])
+    monkeypatch.syspath_prepend(EXAMPLE.parent)
+    runpy.run_path(str(EXAMPLE.with_name("grpo.py")), run_name="__main__")
+    [step, *_] = json.loads((tmp_path / "trainer_state.json").read_text())["log_history"]
+    assert 0 <= step["rewards/gst_reward/mean"] <= 1
+
+
 def test_grpo_calls_the_reward_with_the_exports_columns(exported, tmp_path):
     from datasets import load_dataset
     from transformers import AutoModelForImageTextToText

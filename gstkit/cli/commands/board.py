@@ -1,7 +1,7 @@
-"""List a leaderboard, hide an entry, or score every entry again.
+"""List a leaderboard, hide, rename or pair entries, or score every entry again.
 
 A running server sees these changes at once. For a Space on the Hub, name its archive with --archive: it
-sees a hidden entry within two minutes, and scores every entry again whenever it starts.
+sees a change within 15 minutes, and scores every entry again whenever it starts.
 """
 
 import argparse
@@ -15,6 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--hide", metavar="ID", help="take an entry off the board; its replies are kept")
     action.add_argument("--show", metavar="ID", help="put a hidden entry back")
+    action.add_argument("--rename", nargs=2, metavar=("ID", "NAME"), help="give an entry another name")
+    action.add_argument(
+        "--pair", nargs=2, metavar=("ID", "LOCAL_ID"), help="join two entries for the diagnosis"
+    )
     action.add_argument("--rescore", action="store_true", help="score every entry again from its replies")
     add_board(parser)
     add_config(parser)
@@ -31,6 +35,11 @@ def run(args: argparse.Namespace) -> None:
     if args.hide or args.show:
         entry = board.hide(args.hide or args.show, hidden=bool(args.hide))
         config = config or entry.submission.config
+    if args.rename:
+        renamed = board.rename(*args.rename)
+        config = config or renamed.submission.config
+    if args.pair:
+        board.pair(*args.pair)
     if args.rescore:
         changes = [before.scores != after.scores for before, after in board.rescore()]
         done = [f"Entries scored again: {len(changes):,}. Changed: {sum(changes):,}."]
