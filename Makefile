@@ -16,6 +16,7 @@ test: $(VENV)/.dev
 
 test-wheel: $(VENV)/.dev
 	$(BIN)/pytest -m installed tests/test_distribution.py
+	.ci/platforms
 
 test-heavy: $(VENV)/.dev
 	.ci/heavy

@@ -32,7 +32,7 @@ def embree_caster(vertices: Floats, faces: Indices) -> Caster:
     def cast(origins: Floats, ways: Floats, reaches: Floats, any_will_do: bool) -> tuple[Indices, Floats]:
         if any_will_do:
             return scene.run(origins, ways, dists=reaches, query="OCCLUDED"), reaches
-        found = scene.run(origins, ways, dists=reaches, output=1)
+        found = scene.run(origins, ways, dists=reaches.copy(), output=1)  # It writes into that.
         return found["primID"], found["tfar"]
 
     return cast

@@ -10,7 +10,7 @@ from typing import Any
 
 from gstkit.data import DatasetFolder, Question
 from gstkit.errors import InputError, argument, quote
-from gstkit.prompts.protocol import WAYS, Protocol, seeded
+from gstkit.prompts.protocol import WAYS, Protocol
 from gstkit.run.backend import Backend
 from gstkit.run.backends import BACKENDS, make_backend, published_input
 from gstkit.run.costs import Pricing
@@ -48,11 +48,8 @@ class Plan:
         stored = resumable_replies(sample_folder(self.out, sample), self.record) if stored is None else stored
         index, count = self.shard or (1, 1)
         # Questions on one video go to one shard, which then decodes it alone.
-        return [
-            q
-            for q in self.questions
-            if q.uid not in stored and seeded(0, q.video or q.uid) % count == index - 1
-        ]
+        own = set(sorted({q.video or q.uid for q in self.questions})[index - 1 :: count])
+        return [q for q in self.questions if q.uid not in stored and (q.video or q.uid) in own]
 
 
 def plan_model(
