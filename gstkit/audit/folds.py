@@ -9,6 +9,7 @@ from gstkit.audit.shortcuts import constant
 from gstkit.data import DatasetFolder, Question, open_dataset
 from gstkit.data.writing import describe
 from gstkit.scoring import KINDS, grade, summarise
+from gstkit.scoring.grades import read_answer
 from gstkit.tasks import TASKS
 
 FOLDS = 5
@@ -21,8 +22,12 @@ def _commonest_answer(
 ) -> list[str]:
     kind = KINDS[TASKS[train[0].task].kind]
     if kind.has_options:
-        return [Counter(str(question.answer) for question in train).most_common(1)[0][0]] * len(test)
+        return [Counter(map(_letters, train)).most_common(1)[0][0]] * len(test)
     return list(map(kind.spell, constant(dataset, train, test)))
+
+
+def _letters(question: Question) -> str:
+    return str(read_answer(question.answer, TASKS[question.task]))
 
 
 def _options(question: Question) -> dict[str, str]:
@@ -38,7 +43,7 @@ def _by_text(weigh: Callable[[int, int], float]) -> Solver:
         for question in train:
             options = _options(question)
             offered.update(options.values())
-            right.update(options[letter] for letter in str(question.answer).split(","))
+            right.update(options[letter] for letter in _letters(question).split(","))
 
         def pick(options: dict[str, str]) -> str:
             return max(options, key=lambda letter: weigh(right[options[letter]], offered[options[letter]]))

@@ -22,7 +22,8 @@ from gstkit.world.model import FIRST_ITEM_ID
 DEPTH_ERROR_M = 0.03
 PATCH_PIXELS = 3  # No square of this side may show another category, or another depth, throughout.
 COLOUR_BLOCK_PIXELS = 16
-COLOUR_ERROR = 36  # In 8-bit levels, of any block's mean. Each twin's world is lit on its own.
+COLOUR_ERROR = 36  # In 8-bit levels, of any block's mean.
+LIGHT_RATIO = 1.5  # Each world is lit on its own, so a narrow surface may be in shadow in only one.
 LEAST_SHARED = 0.05  # Of a sampled frame's surfaces, for another to count as overlapping it.
 _CHAIN_REACH = 3  # Frames that are farther apart than this may just look alike.
 
@@ -68,10 +69,7 @@ class TwinsCheck:
             yield "its world has other objects in the shared view than a twin's"
         if _has_a_patch(~np.isclose(depth, view.depth, rtol=0, atol=DEPTH_ERROR_M)):
             yield "its world has other depths in the shared view than a twin's"
-        apart = witness.picture(question.images[0]) - view.colour
-        error = float(
-            np.abs(ndimage.uniform_filter(apart.astype(np.float32), (COLOUR_BLOCK_PIXELS,) * 2 + (1,))).max()
-        )
+        error = colour_error(witness.picture(question.images[0]), view.colour)
         witness.note_error("shared colour", error)
         if error > COLOUR_ERROR:
             yield f"its world has other colours than the shared view, by {error:.0f} levels"
@@ -90,6 +88,14 @@ class TwinsCheck:
                 )
             self._chained[key] = connected_components(overlap, directed=False)[0] == 1
         return self._chained[key]
+
+
+def colour_error(picture: NDArray[np.int16], render: NDArray[np.uint8]) -> float:
+    """The most that any block's mean differs, once its light has been matched as far as shadows could differ."""
+    block = (COLOUR_BLOCK_PIXELS, COLOUR_BLOCK_PIXELS, 1)
+    shown, drawn = (ndimage.uniform_filter(each.astype(np.float32), block) + 1 for each in (picture, render))
+    light = np.clip(shown.sum(axis=2) / drawn.sum(axis=2), 1 / LIGHT_RATIO, LIGHT_RATIO)
+    return float(np.abs(shown - drawn * light[..., None]).max())
 
 
 def _map_problems(witness: Witness, question: Question) -> Iterator[str]:

@@ -113,7 +113,8 @@ def _window(wall: _Wall, window: Window, x0: float, x1: float, finish: Finish) -
     part = _quads(pane, view)
     uv = np.array([(0, 1), (1, 1), (1, 0), (0, 0)], np.float32)
     yield WINDOW_ID, Part(part.vertices, part.faces, view, uv)
-    mullions = np.linspace(x0, x1, max(2, round((x1 - x0) / 0.6)) + 1)[1:-1]
+    width_m = round(x1 - x0, 3)  # Equal windows get equal panes, wherever they are.
+    mullions = np.linspace(x0, x1, max(2, round(width_m / 0.6)) + 1)[1:-1]
     transom = z0 + 0.7 * (z1 - z0)
     frame: list[Box] = [
         (x0 - 0.03, -SILL_M, z0, x1 + 0.03, 0, z0 + bar),

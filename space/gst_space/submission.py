@@ -191,10 +191,18 @@ def submit_tab(site: Site) -> None:
     private: dict[str, Any] = {"api_visibility": "private", "scroll_to_output": True, **queue}
     confirm.click(desk.show_receipt, [*details, local], outcome, **private)
     local.upload(
-        lambda path: gr.UploadButton(f"Local: {Path(path).name}"), local, local, api_visibility="private"
+        lambda path: gr.UploadButton(f"Local: {Path(path).name}"),
+        local,
+        local,
+        api_name="name_local",
+        api_visibility="private",
     )
     file.clear(
-        lambda: gr.UploadButton(f"Add its {LOCAL.name} file", None), None, local, api_visibility="private"
+        lambda: gr.UploadButton(f"Add its {LOCAL.name} file", None),
+        None,
+        local,
+        api_name="drop_local",
+        api_visibility="private",
     )
     rename.click(desk.rename, [entry, new_name], outcome, **private)
     withdraw.click(desk.withdraw, entry, outcome, **private)

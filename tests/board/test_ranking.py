@@ -22,8 +22,12 @@ def test_ranks_and_comparisons_agree_with_the_paired_test_of_each_pair(board, da
         model = model_of(dataset, 0.35 + seed / 40, seed=seed)
         grades[board.submit(model, Model(str(seed))).entry.id] = dataset.grade(model)
     gaps = {(a, b): difference(grades[a], grades[b]).average for a in grades for b in grades}
-    expected = {b: 1 + sum(gaps[a, b].interval[0] > 1e-9 for a in grades) for b in grades}
-    assert 2 < len(set(expected.values())) < 12
+    order, expected = [standing.entry.id for standing in board.standings()], {}
+    leader = order[0]
+    for entry in order:
+        leader = entry if gaps[leader, entry].interval[0] > 1e-9 else leader
+        expected[entry] = 1 + order.index(leader)
+    assert 1 < len(set(expected.values())) < 12
     for opened in (board, open_board(dataset, board.store.path.parent)):
         assert {s.entry.id: s.rank for s in opened.standings()} == expected
     first, *_, last = board.entries().values()

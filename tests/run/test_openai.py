@@ -237,7 +237,7 @@ def test_a_dry_run_tells_what_a_real_one_sends_and_touches_nothing(ask, server, 
         (["--blind", "--shuffle-frames"], "no frames to shuffle"),
         (["--base-url", "localhost:8000"], "not a web address"),
         (["--api-key-env", "NO_SUCH_VARIABLE"], "is not set"),
-        (["--param", "n=5"], "--samples"),
+        (["--param", "n=0.5"], "--samples"),
         (["--frames", "0"], "from 1 to 1024"),
     ],
 )

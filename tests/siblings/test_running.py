@@ -177,7 +177,7 @@ def test_the_board_reads_option_texts_and_withholds_an_incomplete_average(spacec
 
 def test_the_audit_passes_an_export_is_refused_and_publishing_has_its_own_name(spacecast, cli, tmp_path):
     assert cli("audit", spacecast.path).status == 0
-    for name in ("trl", "official"):
+    for name, cause in {"trl": "has no SpaceCast-Train", "official": "holds SpaceCast-Bench"}.items():
         refused = cli("export", "--format", name, "--data", spacecast.path, "--out", tmp_path / "out")
-        assert "holds SpaceCast-Bench" in refused.err and not (tmp_path / "out").exists()
+        assert cause in refused.err and not (tmp_path / "out").exists()
     assert "datasets/me/spacecast-bench" in cli("publish", "me", "--data", spacecast.path, "--dry-run").out

@@ -7,7 +7,7 @@ from gradio_client import Client
 
 from gst_space import launch
 
-PATIENCE_S = 120
+PATIENCE_S = 60
 
 
 def free_port():

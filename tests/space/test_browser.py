@@ -84,7 +84,7 @@ def choose(panel, **values):
 
 
 def option_of(panel, name):
-    return panel.locator("option", has_text=f"{name} (").first.get_attribute("value")
+    return panel.locator("option", has_text=name).first.get_attribute("value")
 
 
 def press(panel, name, role="button"):
@@ -168,7 +168,7 @@ def test_revealing_draws_the_answer_with_a_models_reply_over_it(page, space):
     search(panel, "q2")
     expect(panel.locator("svg")).to_have_count(0)
     panel.get_by_label("Reveal the answer").check()
-    choose(settled(panel), model=MARKUP)
+    choose(settled(panel), model=option_of(panel, "<img src=x"))
     chart = panel.locator("svg.map")
     x, y = map(int, re.findall(r"\d+", replies_of(space.board.dataset, 1)["q2"]))
     assert share_of(chart.locator(".truth .dot"), chart) == pytest.approx((x / 999, y / 999), abs=0.01)
@@ -243,12 +243,12 @@ def test_an_upload_shows_its_problems_or_a_preview_and_is_stored_on_confirming(p
     with page.expect_download() as download:
         panel.get_by_role("link", name="GST-Bench template").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + 192
-    panel.locator("input[type=file]").set_input_files(write_replies(tmp_path / "bad.jsonl", {MARKUP: "1"}))
+    panel.get_by_test_id("file-upload").set_input_files(write_replies(tmp_path / "bad.jsonl", {MARKUP: "1"}))
     expect(outcome).to_contain_text(MARKUP)
     expect(panel.get_by_role("button", name="Confirm and submit")).to_be_disabled()
     panel.get_by_label("Clear").click()
     good = write_replies(tmp_path / "good.jsonl", replies_of(space.board.dataset, 0.5))
-    panel.locator("input[type=file]").set_input_files(good)
+    panel.get_by_test_id("file-upload").set_input_files(good)
     expect(outcome).to_contain_text("Not submitted yet")
     assert len(space.board.standings()) == 3
     panel.get_by_label("Model name").fill("<b>new</b>")
@@ -288,7 +288,7 @@ def test_the_address_keeps_the_tab_the_filters_and_the_question(page, space):
 def test_a_search_filters_both_tables_as_one_types(page, space):
     page.goto(space.url)
     panel = tab(page, "leaderboard")
-    panel.get_by_role("searchbox").press_sequentially("gemini-3")
+    panel.get_by_role("searchbox").press_sequentially("gemini-3-pro")
     expect(panel.locator("[data-entry]")).to_have_count(0)
     expect(panel.locator("#gst-published tbody tr")).to_have_count(1)
-    expect(panel.get_by_role("searchbox")).to_have_value("gemini-3")
+    expect(panel.get_by_role("searchbox")).to_have_value("gemini-3-pro")

@@ -120,7 +120,7 @@ def test_the_command_exports_the_training_set_with_reasoning_before_each_answer(
     rows = lines(tmp_path / "train/metadata.jsonl")
     assert f"Wrote {len(rows)} questions of GST-Train" in result.out
     every = list(generated.questions("GST-Train"))
-    frames = Protocol(frames=2)
+    frames = Protocol(frames=1)
     shown = [q.uid for q in every if shown_sightings(generated, q, frames) != []]
     assert [row["uid"] for row in rows] == shown and len(shown) < len(every)
     assert "nothing but" not in json.dumps([row["prompt"] for row in rows])

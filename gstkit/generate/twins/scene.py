@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from gstkit.generate import filters
 from gstkit.generate.evidence import CAMERA, COARSE, Depths, outline_survey, surface_points
@@ -28,6 +29,7 @@ VIEW_OVERLAP = 0.25  # A sampled frame that shows this much of a view counts as 
 BROKEN_CHAIN = "sampled frames do not all overlap"
 _ROUTE_TRIES = 6
 _POSE_TRIES = 1500
+_SAME_DEPTH_M = 0.014
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,15 @@ class TwinScene(Workshop):
             self.accepts(filters.view_objection(renderer, walk, pose)) for pose in dict.fromkeys(poses)
         ):
             return None
-        ids = [np.flatnonzero(np.bincount(renderer.geometry(pose, CAMERA)[1].ravel())) for pose in poses]
+        fine = [renderer.geometry(pose, CAMERA) for pose in poses]
+        unlike = np.any(
+            [~np.isclose(depth, fine[0][0], rtol=0, atol=_SAME_DEPTH_M) for depth, _ in fine], axis=0
+        )
+        if not self.accepts(
+            "view differs between rooms" if ndimage.minimum_filter(unlike, 3).any() else None
+        ):
+            return None
+        ids = [np.flatnonzero(np.bincount(shown.ravel())) for _, shown in fine]
         return replace(view, ids=ids, turns=[*map(self._turns_from, poses, depths)])
 
     def _turns_from(self, pose: Pose, depth: Depths) -> NDArray[np.int_]:
