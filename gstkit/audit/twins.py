@@ -91,7 +91,7 @@ class TwinsCheck:
 
 
 def colour_error(picture: NDArray[np.int16], render: NDArray[np.uint8]) -> float:
-    """The most that any block's mean differs, once its light has been matched as far as shadows could differ."""
+    """The most that any block's mean differs, once its light is matched as far as shadows could differ."""
     block = (COLOUR_BLOCK_PIXELS, COLOUR_BLOCK_PIXELS, 1)
     shown, drawn = (ndimage.uniform_filter(each.astype(np.float32), block) + 1 for each in (picture, render))
     light = np.clip(shown.sum(axis=2) / drawn.sum(axis=2), 1 / LIGHT_RATIO, LIGHT_RATIO)
