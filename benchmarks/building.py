@@ -3,6 +3,9 @@
 python benchmarks/building.py quick      from a cold start, with nothing compiled
 python benchmarks/building.py scaling    2 scenes against 20
 python benchmarks/building.py full       the evaluation configs; add a folder to keep the set
+python benchmarks/building.py twins      4 scenes of `full`: plain, as twins, and secret
+python benchmarks/building.py training   a training scene of `full`, against one of a set of a stated size
+python benchmarks/building.py siblings   `quick` of SpaceCast-Bench and of ViewSpatial-Bench
 """
 
 import json
@@ -32,6 +35,15 @@ def build(out, *arguments, **environment):
     return seconds, cpu, mib, frames
 
 
+def cost_of_a_question(out, *arguments):
+    """CPU seconds and bytes, of a training set."""
+    cpu = build(out, "--preset", "full", "--scenes", 0, *arguments)[1]
+    questions = sum(json.loads((out / "manifest.json").read_text())["configs"]["GST-Train"]["tasks"].values())
+    size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
+    print(f"{questions} questions in {size / 1e6:.1f} MB")
+    return cpu / questions, size / questions
+
+
 def main(which="quick", keep=None):
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(keep or scratch) / "gst-bench"
@@ -41,6 +53,23 @@ def main(which="quick", keep=None):
         elif which == "full":
             build(out, "--preset", "full", "--train-scenes", 0)
             print("targets: under 3,600 s and 2,048 MiB")
+        elif which == "twins":
+            size = "--preset", "full", "--scenes", 4, "--train-scenes", 0
+            designs = [], ["--twins"], ["--secret"]
+            plain, twins, secret = (build(out / str(n), *size, *own)[1] for n, own in enumerate(designs))
+            print(
+                "CPU against plain: "
+                f"twins {twins / plain:.2f} (target 1.5), secret {secret / plain:.2f} (2.5)"
+            )
+        elif which == "training":
+            sizes = ["--train-scenes", 1], ["--train-questions", 480]
+            usual, dense = (cost_of_a_question(out / str(n), *own) for n, own in enumerate(sizes))
+            print(f"{usual[0] / dense[0]:.1f} times the questions a CPU-second (target 8)")
+            print(f"{dense[1] / usual[1]:.3f} of the bytes a question (target 0.1)")
+        elif which == "siblings":
+            for name in ("spacecast", "viewspatial"):
+                build(out / name, "--benchmark", name)
+            print("target: each under 90 s")
         else:
             build(
                 out, "--scenes", 1, "--train-scenes", 0

@@ -11,7 +11,7 @@ from gstkit.board.board import Board
 from gstkit.board.notes import Verdict
 from gstkit.data import DatasetFolder, Question, open_dataset
 from gstkit.data.halves import private_half_of
-from gstkit.data.manifest import Manifest
+from gstkit.data.manifest import MANIFEST, Manifest
 from gstkit.data.writing import check_replaceable, describe, drafting, finish
 from gstkit.errors import InputError, name_some
 from gstkit.files import link_or_copy
@@ -64,8 +64,8 @@ def write_verified(dataset: DatasetFolder, verdicts: Sequence[Verdict], out: Pat
         )
     if dataset.manifest.answers == "withheld":
         raise InputError(f"{dataset.path} is the public half of a secret set. Use the private half")
-    if out.resolve() == dataset.path.resolve():
-        raise InputError(f"the subset would replace {dataset.path} itself. Choose another with `out=`")
+    for folder in [out, *[private_half_of(out)] * (dataset.manifest.answers == "secret")]:
+        _check_target(dataset, folder)
     kept = {uid for _, uid in passed}
     configs = {
         name: [
@@ -87,12 +87,21 @@ def write_verified(dataset: DatasetFolder, verdicts: Sequence[Verdict], out: Pat
         return _write(dataset, configs, manifest, out)
     check_replaceable(out)
     private = _write(dataset, configs, manifest, private_half_of(out))
-    blanked = {
-        name: [replace(q, answer=None, truth=None, factors=None, global_uid=None) for q in questions]
-        for name, questions in configs.items()
-    }
+    blanked = {name: [q.blanked() for q in questions] for name, questions in configs.items()}
     # The origin holds the seed.
     return _write(dataset, blanked, replace(private.manifest, answers="withheld", origin={}), out)
+
+
+def _check_target(source: DatasetFolder, out: Path) -> None:
+    """Only an earlier subset of the same set may be replaced."""
+    if out.resolve().is_relative_to(source.path.resolve()):
+        raise InputError(
+            f"the subset would replace {source.path} itself, or lie inside it. Choose another with `out=`"
+        )
+    if (out / MANIFEST).is_file() and (open_dataset(out).manifest.verified or {}).get(
+        "parent"
+    ) != source.fingerprint:
+        raise InputError(f"{out} holds another dataset, so it is left alone. Choose another with `out=`")
 
 
 def _write(

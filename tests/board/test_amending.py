@@ -5,6 +5,8 @@ import re
 import pytest
 
 from gstkit.board import Entrant, open_board
+from gstkit.board.notes import Verdict
+from gstkit.board.verified import write_verified
 from gstkit.errors import InputError
 from tests.board.models import make_dataset, model_of
 
@@ -48,3 +50,12 @@ def test_the_static_pages_hold_the_board_and_every_file_that_they_show(board, tm
     assert "&lt;b&gt;seer" in page and "<b>seer" not in page
     shown = re.findall(r'src="([^"]+)"', page)
     assert shown and all((tmp_path / "site" / path).is_file() for path in shown)
+
+
+def test_a_verified_subset_replaces_no_other_dataset_and_stays_out_of_its_source(board, tmp_path):
+    verdicts = [Verdict("GST-Bench", "q0", "reviewer", True, True, "2026-01-01")]
+    other = write_verified(board.dataset, verdicts, tmp_path / "subset")
+    assert write_verified(board.dataset, verdicts, other.path).fingerprint == other.fingerprint
+    for source, out in ((board.dataset, board.dataset.path / "inner"), (other, board.dataset.path)):
+        with pytest.raises(InputError, match="Choose another"):
+            write_verified(source, verdicts, out)
