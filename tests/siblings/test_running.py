@@ -157,7 +157,7 @@ def test_the_board_ranks_viewspatial_over_questions(viewspatial, tmp_path):
     low, high = difference(viewspatial.grade(first), viewspatial.grade(second)).average.interval
     assert low < 0 < high
     standings = [(s.entry.model.name, s.entry.scores.average.score, s.rank) for s in board.standings()]
-    assert standings == [("first", 60, 1), ("second", 40, 1), ("none", 0, 3)]
+    assert standings == [("first", 60, 1), ("second", 40, 1), ("none", 0, None)]
 
 
 def test_the_board_reads_option_texts_and_withholds_an_incomplete_average(spacecast, tmp_path, cli):
