@@ -11,6 +11,8 @@ from gstkit.data.context import ScoreContext
 from gstkit.errors import InputError, quote
 from gstkit.scoring import KINDS, Scores, summarise
 
+SHOWN = "-shown"  # After a visitor's id, on a question whose answer they had already seen.
+
 
 @dataclass(frozen=True)
 class HumanBaseline:
@@ -54,7 +56,8 @@ def human_baseline(board: Board, config: str) -> HumanBaseline | None:
     """A visitor counts once in each set of twins, since one twin's answer tells of the others'."""
     set_of, firsts = _sets_of(board, config), dict[tuple[str, int], Attempt]()
     for each in board.store.notes(Attempt, config=config):
-        firsts.setdefault((each.visitor, set_of[each.uid]), each)
+        if not each.visitor.endswith(SHOWN):
+            firsts.setdefault((each.visitor, set_of[each.uid]), each)
     attempts = list(firsts.values())
     if not attempts:
         return None

@@ -74,10 +74,13 @@ def _answer(
             reply = " ".join(form.getlist("answer")).strip()
             if not 0 < len(reply) <= _LONGEST_ANSWER:
                 raise InputError("give an answer first")
-            visitors.attempt(board, config, shown.question.uid, visitor, reply)
+            visitors.attempt(
+                board, config, shown.question.uid, visitor + visitors.SHOWN * ("seen" in form), reply
+            )
         except InputError as error:
             problem = str(error)
-    attempts = {a.uid: a for a in board.store.notes(Attempt, visitor=visitor, config=config)}
+    own_ids = visitor + visitors.SHOWN, visitor
+    attempts = {a.uid: a for name in own_ids for a in board.store.notes(Attempt, visitor=name, config=config)}
     own = attempts.get(shown.question.uid) if shown else None
     view: dict[str, Any] = {
         "problem": problem,

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gstkit.board import Entrant, open_board
+from gstkit.board import Entrant, open_board, visitors
 from gstkit.board.notes import Verdict
 from gstkit.board.verified import write_verified
 from gstkit.errors import InputError
@@ -59,3 +59,10 @@ def test_a_verified_subset_replaces_no_other_dataset_and_stays_out_of_its_source
     for source, out in ((board.dataset, board.dataset.path / "inner"), (other, board.dataset.path)):
         with pytest.raises(InputError, match="Choose another"):
             write_verified(source, verdicts, out)
+
+
+def test_an_answer_that_was_shown_first_stays_out_of_the_human_baseline(board):
+    first, second = [q for q in board.dataset.questions("GST-Bench") if q.answer in "ABCD"][:2]
+    visitors.attempt(board, "GST-Bench", first.uid, "a", first.answer)
+    visitors.attempt(board, "GST-Bench", second.uid, "a" + visitors.SHOWN, second.answer)
+    assert visitors.human_baseline(board, "GST-Bench").scores.average.n == 1

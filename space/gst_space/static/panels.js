@@ -10,6 +10,21 @@
     }
   })();
 
+  // Questions whose answer this visitor has seen, with their twins. They do not count in the human baseline.
+  const shown = new Set();
+  try {
+    for (const uid of JSON.parse(localStorage.gstShown ?? "[]")) shown.add(uid);
+  } catch {}
+
+  function noteShown(form) {
+    const uid = form.querySelector("[data-shown]")?.dataset.shown;
+    if (!uid) return;
+    for (const each of [uid, ...Array.from(form.querySelectorAll("[name=twin]"), (twin) => twin.value)]) shown.add(each);
+    try {
+      localStorage.gstShown = JSON.stringify([...shown]);
+    } catch {}
+  }
+
   // What each tab keeps in the address. Reading these back stores nothing.
   const PLACES = {
     leaderboard: ["config", "family", "size", "search", "sort"],
@@ -48,6 +63,7 @@
   async function refresh(form, fields) {
     const turn = (form.turn = (form.turn ?? 0) + 1);
     fields.set("visitor", visitor);
+    if (form.dataset.panel === "trial" && shown.has(fields.get("q"))) fields.set("seen", "");
     form.setAttribute("aria-busy", "true");
     try {
       const response = await fetch(`gst/${form.dataset.panel}?${fields}`, { method: "POST" });
@@ -56,6 +72,7 @@
       if (turn !== form.turn) return;
       form.presses = [];
       show(form, text);
+      noteShown(form);
       if (tabOf(new URLSearchParams(location.search)) === form.dataset.panel) remember(form.dataset.panel, form);
     } catch (error) {
       form.querySelector(".failure")?.remove();
