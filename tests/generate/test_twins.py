@@ -19,12 +19,16 @@ from gstkit.data.twins import twin_sets
 from gstkit.generate.settings import TWIN_DIFFICULTIES, Job, Settings
 from gstkit.generate.twins.spread import GAPS, Choices, far_apart
 from gstkit.generate.twins.venues import RepeatingVenue
+from gstkit.render import Renderer
 from gstkit.scoring import KINDS
 from gstkit.scoring.best_answer import best_reply, best_totals
 from gstkit.scoring.grades import read_answer
 from gstkit.tasks import GLOBAL_TASKS, TASKS
 from gstkit.world import load_world, misfit, move_item, remove_item, save_world
+from gstkit.world.axes import Pose
 from gstkit.world.mesh import Material
+from gstkit.world.model import FIRST_ITEM_ID
+from gstkit.world.repeating.dressing import telling_parts
 from tests.conftest import SECRET_SEED
 
 
@@ -174,3 +178,11 @@ def test_answers_that_are_far_apart_leave_one_twins_marks_to_a_blind_solver(kind
         for own, place in zip(choices, far_apart(kind, choices, GAPS[kind][0]), strict=True)
     ]
     assert best_totals(kind, [[KINDS[kind].read(KINDS[kind].spell(each)) for each in picked]]) == [1]
+
+
+def test_every_shared_view_shows_its_rooms_colour(twins):
+    for own in (own for own in twin_sets(twins.questions()) if "pose" in own[0].truth):
+        truth = own[0].truth
+        world, pose = load_world(twins.locate(truth["world"])), Pose(**truth["pose"])
+        (depth, _), (telling, ids) = (Renderer(w).geometry(pose) for w in (world, telling_parts(world)))
+        assert ((ids >= FIRST_ITEM_ID) & (telling < depth + 0.002)).mean() > 0.02

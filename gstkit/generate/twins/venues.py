@@ -15,18 +15,20 @@ from gstkit.generate.evidence import COARSE, Depths, rounded
 from gstkit.generate.lineups import LEAST_IMPORTED_MARGIN_M, STRETCH, least_difference_m
 from gstkit.generate.settings import BUILDINGS_VERSION, TWIN_DIFFICULTIES, TWINS, Job
 from gstkit.generate.sources import shape_key, world_of
+from gstkit.render import Renderer
 from gstkit.world import World, free_floor, plan_route
 from gstkit.world.axes import Pose
+from gstkit.world.model import FIRST_ITEM_ID
 from gstkit.world.navigation import grid_of
 from gstkit.world.repeating.building import Fittings, RepeatingBuilding
-from gstkit.world.repeating.dressing import DRESSED, deal_dressings
+from gstkit.world.repeating.dressing import deal_dressings, telling_parts
 from gstkit.world.repeating.room import STYLES
 from gstkit.world.repeating.tiles import Layout, layouts
 from gstkit.world.reshaping import reshaped
 from gstkit.world.tours import plan_tour, respaced, stop_in
 
 STANDING_ROOM_M = 0.35
-LEAST_DRESSED_SHARE = 0.05  # Of a view: enough to see which of the look-alike rooms it is in.
+LEAST_DRESSED_SHARE = 0.03  # Of a view: enough to see which of the look-alike rooms it is in.
 LEAST_DRESSED_ITEMS = 2
 # Training and evaluation take turns among these, so that no room of one is as large as a room of the other.
 _TILES_M = np.arange(2.1, 2.41, 0.02).round(2)
@@ -107,8 +109,7 @@ class RepeatingVenue(Venue):
             self._building.in_dressings([dressings[index] for index in np.argsort(rooms)])
             for rooms in self._rooms.T
         ]
-        self._is_dressed = np.zeros(self.base.next_id, bool)
-        self._is_dressed[[item.id for item in self.base.items if item.category in DRESSED]] = True
+        self._telling = Renderer(telling_parts(self.base))
 
     def route(self, rng: Generator) -> Route:
         return _Toured(self._building, self.base, self.frames).route(rng)
@@ -127,8 +128,10 @@ class RepeatingVenue(Venue):
         points = COARSE.unproject(pose, depth, every=2)[..., :2]
         if (points < (x0, y0)).any() or (points > (x1, y1)).any():
             return "view looks out of its room"
-        shares = np.bincount(ids.ravel(), minlength=len(self._is_dressed))[self._is_dressed] / ids.size
-        if shares.sum() < LEAST_DRESSED_SHARE or np.count_nonzero(shares > 0.005) < LEAST_DRESSED_ITEMS:
+        telling_depth, telling_ids = self._telling.geometry(pose, COARSE)
+        is_coloured = (telling_ids >= FIRST_ITEM_ID) & (telling_depth < depth + 0.002)
+        shares = np.bincount(telling_ids[is_coloured]) / ids.size
+        if shares.sum() < LEAST_DRESSED_SHARE or np.count_nonzero(shares > 0.002) < LEAST_DRESSED_ITEMS:
             return "view does not tell its room from the others"
         return None
 

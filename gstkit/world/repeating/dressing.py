@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from gstkit.world.catalogue import palette
 from gstkit.world.mesh import Colour, Material
-from gstkit.world.model import Item
+from gstkit.world.model import Item, World
 
 # Each has a plain name, and the first eight are the farthest apart.
 COLOURS: dict[str, Colour] = {
@@ -62,3 +62,14 @@ def dressed(item: Item, dressing: Dressing, place: int) -> Item:
 
     parts = tuple(replace(part, material=changed(part.material)) for part in item.model.parts)
     return replace(item, model=replace(item.model, parts=parts))
+
+
+def telling_parts(world: World) -> World:
+    """The world with only those parts of its items that a dressing colours. A bed's frame tells nothing."""
+
+    def told(item: Item) -> Item:
+        pairs = zip(item.model.parts, dressed(item, Dressing("lime", 0), 0).model.parts, strict=True)
+        parts = tuple(plain for plain, coloured in pairs if plain.material != coloured.material)
+        return replace(item, model=replace(item.model, parts=parts))
+
+    return replace(world, items=tuple(item for item in map(told, world.items) if item.model.parts))
