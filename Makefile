@@ -16,7 +16,6 @@ test: $(VENV)/.dev
 
 test-wheel: $(VENV)/.dev
 	$(BIN)/pytest -m installed tests/test_distribution.py
-	.ci/platforms
 
 test-heavy: $(VENV)/.dev
 	.ci/heavy
@@ -26,6 +25,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.ci/platforms
 
 requirements:
 	$(PYTHON) -c 'import tomllib; print("# From pyproject.toml, by `make requirements`.", \
