@@ -7,7 +7,7 @@ that we write, such as the card and the worlds, are in SHA256SUMS, which `sha256
 import hashlib
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,8 +38,12 @@ def _remembered_sha256(path: Path, _state: tuple[int, ...]) -> str:
     return sha256_of(path)
 
 
-def write_checksums(folder: Path, relatives: Iterable[str]) -> None:
-    lines = (f"{sha256_of(folder / relative)}  {relative}\n" for relative in sorted(relatives))
+def write_checksums(
+    folder: Path, relatives: Iterable[str], elsewhere: Mapping[str, str] | None = None
+) -> None:
+    """`elsewhere` has the hashes of files that belong to the folder, and are not on this machine."""
+    hashes = {**(elsewhere or {}), **{relative: sha256_of(folder / relative) for relative in relatives}}
+    lines = (f"{hashes[relative]}  {relative}\n" for relative in sorted(hashes))
     write_atomically(folder / CHECKSUMS, "".join(lines))
 
 

@@ -24,6 +24,7 @@ import fsspec
 
 from gstkit.data import DatasetFolder, Question, open_dataset
 from gstkit.data.card import CARD
+from gstkit.data.checksums import CHECKSUMS, sha256_of, write_checksums
 from gstkit.data.folder import leaves_folder
 from gstkit.data.manifest import MANIFEST, read_manifest
 from gstkit.data.writing import WORK, WORLDS, drafting
@@ -174,17 +175,20 @@ def _fill(location: Location, settings: Settings, workers: int | None, ray: str 
             staging, settings, view=lambda made: StoredDataset(made.path, made.manifest, location, keeper)
         )
         shards = [shard for record in read_manifest(staging).configs.values() for shard in record.files]
-        location.send(staging, [*shards, CARD])
+        worlds = (json.loads((staging / each).read_bytes()).get("checksums", {}) for each in results)
+        write_checksums(staging, [CARD], {name: sha256 for own in worlds for name, sha256 in own.items()})
+        location.send(staging, [*shards, CARD, CHECKSUMS])
         location.commit(MANIFEST, (staging / MANIFEST).read_bytes())
 
 
 def _deliver(job: Job, folder: Path, location: Location) -> None:
     """Move a finished scene from a local folder to the location."""
-    result = (folder / result_file(job)).read_bytes()
-    media = sorted({path for row in json.loads(result)["rows"] for path in Question.from_row(row).media})
+    result = json.loads((folder / result_file(job)).read_bytes())
+    media = sorted({path for row in result["rows"] for path in Question.from_row(row).media})
     world = folder / WORLDS / job.scene
-    location.send(folder, [*media, *(path.relative_to(folder).as_posix() for path in world.iterdir())])
-    location.commit(result_file(job), result)
+    checksums = {path.relative_to(folder).as_posix(): sha256_of(path) for path in world.iterdir()}
+    location.send(folder, [*media, *checksums])
+    location.commit(result_file(job), json.dumps(result | {"checksums": checksums}).encode())
     shutil.rmtree(world)
     for relative in (*media, result_file(job)):
         (folder / relative).unlink()
