@@ -10,6 +10,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from gstkit.data import DatasetFolder, Question
+from gstkit.data.frames import count_frames, seconds_of
 from gstkit.tasks import TASKS, Task, benchmark_of
 
 # A text that ends in a lone "B." is naming the picture after it.
@@ -62,10 +63,19 @@ def exhibit(dataset: DatasetFolder, question: Question) -> Exhibit:
         with Image.open(dataset.locate(path)) as image:
             chart = Map(media_url(path), *image.size, truth.get("on_map", {}))
     runs = truth.get("target_frames", ())
-    sightings = [(first / _FRAMES_A_SECOND, (last + 1) / _FRAMES_A_SECOND) for first, last in runs]
+    rate = _frames_a_second(dataset, question.video) if runs and question.video else _FRAMES_A_SECOND
+    sightings = [(first / rate, (last + 1) / rate) for first, last in runs]
     letters = "".join(sorted(set(named))) or string.ascii_uppercase[:4]
     reveal = {name: media_url(path) for name, path in truth.get("reveal", {}).items()}
     return Exhibit(question, task, parts, letters, chart, sightings, reveal)
+
+
+def _frames_a_second(dataset: DatasetFolder, video: str) -> float:
+    """Videos of twins have a rate of their own."""
+    if not dataset.manifest.origin.get("twins"):
+        return _FRAMES_A_SECOND
+    path = dataset.locate(video)
+    return count_frames(path) / seconds_of(path)
 
 
 def _parts(question: Question) -> list[Part]:

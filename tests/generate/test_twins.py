@@ -4,12 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gst_bench
+from gst_space.exhibit import exhibit
 from gstkit.audit import audit
 from gstkit.audit.answers import _scene_problems
 from gstkit.data import open_dataset
@@ -28,7 +30,7 @@ from gstkit.world import load_world, misfit, move_item, remove_item, save_world
 from gstkit.world.axes import Pose
 from gstkit.world.mesh import Material
 from gstkit.world.model import FIRST_ITEM_ID
-from gstkit.world.repeating.dressing import telling_parts
+from gstkit.world.repeating.dressing import COLOURS
 from tests.conftest import SECRET_SEED
 
 
@@ -181,8 +183,21 @@ def test_answers_that_are_far_apart_leave_one_twins_marks_to_a_blind_solver(kind
 
 
 def test_every_shared_view_shows_its_rooms_colour(twins):
+    def coloured(item):
+        parts = tuple(part for part in item.model.parts if part.material.colour in COLOURS.values())
+        return replace(item, model=replace(item.model, parts=parts))
+
     for own in (own for own in twin_sets(twins.questions()) if "pose" in own[0].truth):
         truth = own[0].truth
         world, pose = load_world(twins.locate(truth["world"])), Pose(**truth["pose"])
-        (depth, _), (telling, ids) = (Renderer(w).geometry(pose) for w in (world, telling_parts(world)))
+        cloth = replace(world, items=tuple(item for item in map(coloured, world.items) if item.model.parts))
+        (depth, _), (telling, ids) = (Renderer(w).geometry(pose) for w in (world, cloth))
         assert ((ids >= FIRST_ITEM_ID) & (telling < depth + 0.002)).mean() > 0.02
+
+
+def test_the_space_seeks_a_target_at_the_videos_own_rate(twins):
+    question = next(q for q in twins.questions() if "target_frames" in q.truth)
+    with av.open(twins.locate(question.video)) as video:
+        rate = float(video.streams.video[0].average_rate)
+    start = exhibit(twins, question).sightings[-1][0]
+    assert rate != 10 and start * rate == pytest.approx(question.truth["target_frames"][-1][0], abs=1)

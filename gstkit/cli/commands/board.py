@@ -67,4 +67,9 @@ def run(args: argparse.Namespace) -> None:
             f"Visitors: {humans.visitors:,}. Tasks: {len(humans.scores.tasks)}."
         )
     body = table(["Model", "Rank", "Average", "95% interval", "Entry"], rows) if rows else "No entries yet."
-    print(f"{config} (fingerprint {board.dataset.fingerprint})", body, "\n".join(done), sep="\n\n")
+    print(
+        f"{config} (fingerprint {board.dataset.fingerprint})",
+        body,
+        "\n".join(dict.fromkeys(done)),
+        sep="\n\n",
+    )
