@@ -49,7 +49,7 @@ AXES: dict[str, tuple[str, Callable[[GradedRun], float | None]]] = {
         lambda run: run.cost_usd and 1000 * run.cost_usd / run.scores.average.n,
     ),
 }
-KINDS = ("bars", "radar", *AXES)
+FIGURES = ("bars", "radar", *AXES)
 
 
 def plot(runs: Labelled, kind: str, file_format: str, width_inches: float = COLUMN_INCHES) -> bytes:

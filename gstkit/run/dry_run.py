@@ -6,12 +6,12 @@ from typing import Any
 
 from gstkit.prompts.conversation import Picture, Prompt, by_video, prepare_prompts
 from gstkit.run.costs import estimated_tokens
-from gstkit.run.planning import Plan
+from gstkit.run.planning import RunPlan
 
 _MEASURED_VIDEOS = 8  # Sizes come from so many videos' requests, which takes seconds and not minutes.
 
 
-def preview(plan: Plan) -> dict[str, Any]:
+def preview(plan: RunPlan) -> dict[str, Any]:
     """The number of requests, their size in bytes, and one whole prompt."""
     waiting = [plan.pending(sample=sample) for sample in plan.samples]
     pending, requests = max(waiting, key=len), sum(map(len, waiting))

@@ -24,7 +24,7 @@ _MARKED_IN_FULL = {"blind": "blind", "shuffle_frames": "shuffled", "no_bridges":
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     backend: Backend
     dataset: DatasetFolder
     protocol: Protocol
@@ -68,7 +68,7 @@ def plan_model(
     budget: float | None = None,
     shard: str | None = None,
     **options: Any,
-) -> Plan:
+) -> RunPlan:
     protocol, param = protocol or Protocol(), dict(options.pop("param", None) or {})
     # A service would bill `n` replies to one request. Each is asked for and kept instead.
     samples = samples or param.get("n", 1)
@@ -103,7 +103,7 @@ def plan_run(
     limit: int | None,
     tasks: Sequence[str] | None = None,
     more: Mapping[str, Any] | None = None,
-) -> Plan:
+) -> RunPlan:
     config, protocol = dataset.config_name(config), protocol.for_dataset(dataset)
     if protocol.video == "native" and backend.needs_media and not backend.takes_video:
         raise InputError(
@@ -123,7 +123,9 @@ def plan_run(
     record = RunRecord(
         backend.name, config, dataset.fingerprint, settings, limit, len(questions), tasks=chosen
     )
-    return Plan(backend, dataset, protocol, questions, record, Path(out or _default_folder(record, changes)))
+    return RunPlan(
+        backend, dataset, protocol, questions, record, Path(out or _default_folder(record, changes))
+    )
 
 
 def _default_folder(record: RunRecord, changes: Mapping[str, Any]) -> Path:

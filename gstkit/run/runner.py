@@ -18,7 +18,7 @@ from gstkit.run.batches import Batches, BatchService
 from gstkit.run.costs import Purse, estimated_tokens
 from gstkit.run.departures import provenance_of
 from gstkit.run.dispatch import RETRIES, Dispatcher
-from gstkit.run.planning import Plan, plan_model
+from gstkit.run.planning import RunPlan, plan_model
 from gstkit.run.store import (
     BATCHES_FILE,
     RunStore,
@@ -52,7 +52,7 @@ def run_model(
     return plan.out
 
 
-def carry_out(plan: Plan, retries: int = RETRIES) -> None:
+def carry_out(plan: RunPlan, retries: int = RETRIES) -> None:
     departures = provenance_of(plan.record, plan.dataset).departures
     folders = [sample_folder(plan.out, sample) for sample in plan.samples]
     spent_usd = sum(reply.cost_usd or 0 for folder in folders for reply in read_replies(folder).values())
@@ -82,14 +82,14 @@ def carry_out(plan: Plan, retries: int = RETRIES) -> None:
         )
 
 
-def _check_media(plan: Plan, pending: Sequence[Question]) -> None:
+def _check_media(plan: RunPlan, pending: Sequence[Question]) -> None:
     """A missing or damaged file should stop the run before anything is paid for."""
     if plan.backend.needs_media:
         for path in {path for q in pending for path in (q.images if plan.protocol.blind else q.media)}:
             plan.dataset.locate(path)
 
 
-def _prompts(plan: Plan, questions: Iterable[Question], sample: int) -> Generator[Prompt, None, None]:
+def _prompts(plan: RunPlan, questions: Iterable[Question], sample: int) -> Generator[Prompt, None, None]:
     if not plan.backend.needs_media:
         yield from (replace(text_prompt(question), sample=sample) for question in questions)
         return
@@ -101,7 +101,7 @@ def _prompts(plan: Plan, questions: Iterable[Question], sample: int) -> Generato
 
 
 def _ask(
-    plan: Plan, pending: Sequence[Question], sample: int, store: RunStore, retries: int, purse: Purse
+    plan: RunPlan, pending: Sequence[Question], sample: int, store: RunStore, retries: int, purse: Purse
 ) -> None:
     total = len(plan.pending({}))
     bar = tqdm(
@@ -118,7 +118,7 @@ def _ask(
 
 
 def _ask_in_batches(
-    plan: Plan, pending: Sequence[Question], sample: int, folder: Path, store: RunStore, purse: Purse
+    plan: RunPlan, pending: Sequence[Question], sample: int, folder: Path, store: RunStore, purse: Purse
 ) -> None:
     """Batches that an earlier command sent are collected even if this one does not ask for batches."""
     batches = Batches(cast(BatchService, plan.backend), folder, store)
@@ -132,7 +132,7 @@ def _ask_in_batches(
     purse.pricing = plan.pricing
 
 
-def _affordable(plan: Plan, prompts: Iterable[Prompt], purse: Purse, under_way: int) -> Iterator[Prompt]:
+def _affordable(plan: RunPlan, prompts: Iterable[Prompt], purse: Purse, under_way: int) -> Iterator[Prompt]:
     """A batch cannot be stopped halfway, so each request counts as if it would use all of its tokens."""
     promised_usd = purse.spent_usd
     for number, prompt in enumerate(prompts):

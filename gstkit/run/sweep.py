@@ -13,7 +13,7 @@ from gstkit.data.text import read_text
 from gstkit.errors import InputError, name_some, quote
 from gstkit.prompts.protocol import WAYS, Protocol
 from gstkit.run.backends import BACKENDS
-from gstkit.run.planning import Plan, file_name, plan_model
+from gstkit.run.planning import RunPlan, file_name, plan_model
 
 MOST_RUNS = 1000
 _TOP = {"models": list, "data": str | list, "configs": list, "out": str, "settings": dict}
@@ -34,13 +34,13 @@ _OF_A_MODEL = {option for row in BACKENDS.values() for option in row.options} | 
 _OF_THE_DAY = ("limit", "concurrency", "timeout", "batch", "budget", "price", "batch_size", "api_key_env")
 
 
-def plan_sweep(path: Path) -> list[Plan]:
+def plan_sweep(path: Path) -> list[RunPlan]:
     """Every run is planned, and so checked, before any begins. Paths are relative to the file."""
     grid = _read(path)
     data = grid.get("data", "gst-bench")
     datasets = [open_dataset(path.parent / str(each)) for each in ([data] if isinstance(data, str) else data)]
     out = path.parent / grid.get("out", f"runs/{path.stem}")
-    plans: dict[Path, Plan] = {}
+    plans: dict[Path, RunPlan] = {}
     for dataset, config, entry in product(datasets, grid.get("configs", [None]), grid["models"]):
         own = dict(entry) if isinstance(entry, dict) else {"name": entry}
         model = str(own.pop("name", ""))

@@ -16,7 +16,7 @@ from gstkit.prompts import Protocol
 from gstkit.tasks import select_tasks
 from gstkit.train import layouts
 from gstkit.train.layouts import Order
-from gstkit.train.sources import Source
+from gstkit.train.sources import ExportedConfig
 
 LABEL = ".gst-bench-export"
 FORMAT_VERSION = 1
@@ -83,12 +83,12 @@ def export(
     if not 0 <= validation < 1:
         raise InputError(f"{argument('validation')} is a share of the scenes, such as 0.1; got {validation}")
 
-    def source(folder: DatasetFolder, name: str) -> Source:
+    def source(folder: DatasetFolder, name: str) -> ExportedConfig:
         protocol = None
         if asked or tool.frames == "always":
             protocol = Protocol(folder.sampled_frames if frames is None else frames, frame_size)
         wanted = chosen if tasks else None
-        return Source(folder, name, protocol, wanted, tool.trains, reasoning, validation, stages)
+        return ExportedConfig(folder, name, protocol, wanted, tool.trains, reasoning, validation, stages)
 
     sources = [source(dataset, name) for name in configs]
     sources += [source(other, _configs(other, format, None)[0]) for other in mix]

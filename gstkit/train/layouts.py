@@ -15,15 +15,15 @@ from gstkit.files import replacing, write_atomically
 from gstkit.harness.marks import metric_name
 from gstkit.scoring import Options
 from gstkit.tasks import TASKS
-from gstkit.train.material import Material, Segment
-from gstkit.train.sources import Source
+from gstkit.train.material import ExportMedia, Segment
+from gstkit.train.sources import ExportedConfig
 
 
 @dataclass(frozen=True)
 class Order:
     """What to export, and where."""
 
-    sources: list[Source]
+    sources: list[ExportedConfig]
     out: Path
 
     @property
@@ -31,7 +31,7 @@ class Order:
         """For each split, whether it is the one held out."""
         return (False, True) if self.sources[0].validation else (False,)
 
-    def labels(self, source: Source, question: Question) -> dict[str, Any]:
+    def labels(self, source: ExportedConfig, question: Question) -> dict[str, Any]:
         """The same columns in every row, whichever folder it is from."""
         has_options = any(each.dataset.benchmark.asking.modes for each in self.sources)
         options = question.options or Options()
@@ -52,7 +52,7 @@ def write_trl(order: Order) -> None:
     def turn(role: str, text: str | None) -> list[dict[str, Any]]:
         return [{"role": role, "content": [{"type": "text", "text": text}]}] if text else []
 
-    def row(source: Source, question: Question, parts: list[Segment]) -> dict[str, Any]:
+    def row(source: ExportedConfig, question: Question, parts: list[Segment]) -> dict[str, Any]:
         content = [{"type": kind, "text": value if kind == "text" else None} for kind, value in parts]
         return {
             "file_names": _paths(parts, "image"),
@@ -74,7 +74,7 @@ def write_llamafactory(order: Order) -> None:
     columns = {"images": "image"} | ({} if order.sources[0].protocol else {"videos": "video"})
     has_system = any(source.system for source in order.sources)
 
-    def row(source: Source, question: Question, parts: list[Segment]) -> dict[str, Any]:
+    def row(source: ExportedConfig, question: Question, parts: list[Segment]) -> dict[str, Any]:
         if clash := re.search("<(image|video|audio)>", " ".join(question.texts)):
             raise InputError(
                 f"the prompt of {quote(question.uid)} holds {clash[0]}, which LLaMA-Factory would take "
@@ -102,7 +102,7 @@ def write_llamafactory(order: Order) -> None:
 
 def write_official(order: Order) -> None:
     """One array for each task. The official runner ignores the keys after `answer`; our importer does not."""
-    material = Material(order.sources[0].dataset, order.out, None)
+    material = ExportMedia(order.sources[0].dataset, order.out, None)
     tasks = defaultdict(list)
     for source in order.sources:
         for q in source.questions():

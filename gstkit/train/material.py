@@ -23,7 +23,7 @@ class Segment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Material:
+class ExportMedia:
     dataset: DatasetFolder
     folder: Path
     protocol: Protocol | None  # None leaves videos whole.

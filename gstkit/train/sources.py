@@ -15,12 +15,12 @@ from gstkit.prompts.protocol import seeded
 from gstkit.prompts.sightings import shown_sightings
 from gstkit.prompts.wording import worded
 from gstkit.tasks import CONFIGS, TASKS
-from gstkit.train.material import Material, Segment
+from gstkit.train.material import ExportMedia, Segment
 from gstkit.train.reasoning import worked_reasoning
 
 
 @dataclass
-class Source:
+class ExportedConfig:
     dataset: DatasetFolder
     config: str
     protocol: Protocol | None  # None leaves videos whole.
@@ -85,7 +85,7 @@ class Source:
         return worded(question, Protocol(mode="cot" if self.reasoning else bare))
 
     def prompts(self, folder: Path, held_out: bool = False) -> Iterator[tuple[Question, list[Segment]]]:
-        return Material(self.dataset, folder, self.protocol).prompts(self.questions(held_out))
+        return ExportMedia(self.dataset, folder, self.protocol).prompts(self.questions(held_out))
 
     def completion(self, question: Question) -> str | None:
         if not self.reasoning:

@@ -20,7 +20,7 @@ _FRAMES_A_SECOND = 10
 
 
 @dataclass(frozen=True)
-class Part:
+class PromptBlock:
     kind: str  # text, video or image
     text: str = ""
     url: str = ""
@@ -43,7 +43,7 @@ class Map:
 class Exhibit:
     question: Question
     task: Task
-    parts: list[Part]
+    parts: list[PromptBlock]
     letters: str  # A choice's options.
     map: Map | None
     sightings: list[tuple[float, float]]  # Seconds of the video that show the target.
@@ -78,12 +78,15 @@ def _frames_a_second(dataset: DatasetFolder, video: str) -> float:
     return count_frames(path) / seconds_of(path)
 
 
-def _parts(question: Question) -> list[Part]:
+def _parts(question: Question) -> list[PromptBlock]:
     if question.options:  # The closing instruction is for models.
         instruction = benchmark_of(question.task).asking.modes[0].instruction(question.options.multi_select)
-        asked = Part("text", "\n".join(question.texts).removesuffix(instruction).strip())
+        asked = PromptBlock("text", "\n".join(question.texts).removesuffix(instruction).strip())
         pictures = enumerate(question.images, 1)
-        return [asked, *(Part("image", f"Picture {number}", media_url(path)) for number, path in pictures)]
+        return [
+            asked,
+            *(PromptBlock("image", f"Picture {number}", media_url(path)) for number, path in pictures),
+        ]
     parts, text = [], ""
     for kind, value in question.prompt():
         if kind == "text":
@@ -92,8 +95,8 @@ def _parts(question: Question) -> list[Part]:
         label = _OPTION_LABEL.search(text) if kind == "image" else None
         text = (text[: label.start()] if label else text).strip()
         if text and label:
-            parts.append(Part("text", text))
+            parts.append(PromptBlock("text", text))
             text = ""
-        parts.append(Part(kind, text, media_url(value), label[1] if label else ""))
+        parts.append(PromptBlock(kind, text, media_url(value), label[1] if label else ""))
         text = ""
-    return [*parts, Part("text", text.strip())] if text.strip() else parts
+    return [*parts, PromptBlock("text", text.strip())] if text.strip() else parts

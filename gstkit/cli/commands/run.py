@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any
 from gstkit.cli.arguments import add_config, add_data, add_json, add_protocol, add_tasks, whole_number
 
 if TYPE_CHECKING:
-    from gstkit.run.planning import Plan
+    from gstkit.run.planning import RunPlan
 
 _BACKEND_FLAGS = (
     "base_url",
@@ -137,7 +137,7 @@ def run(args: argparse.Namespace) -> int:
     return _show_outcome(plan, args.json)
 
 
-def _show_preview(plan: "Plan", as_json: bool) -> None:
+def _show_preview(plan: "RunPlan", as_json: bool) -> None:
     from gstkit.run.dry_run import preview
 
     found = preview(plan)
@@ -162,7 +162,7 @@ def _show_preview(plan: "Plan", as_json: bool) -> None:
         print(*found["prompt"], sep="\n")
 
 
-def _show_outcome(plan: "Plan", as_json: bool) -> int:
+def _show_outcome(plan: "RunPlan", as_json: bool) -> int:
     from collections import Counter
 
     from gstkit.cli.tables import scores_table
