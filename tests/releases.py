@@ -16,7 +16,7 @@ def write_counting_video(path, frames=FRAMES, tint=0, size=(64, 48)):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", rate=10, options={"g": "12", "crf": "1", "threads": "1"})
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         for index in range(frames):
             pixels = np.full((size[1], size[0], 3), (16 * (index // 16 % 16), tint % 256, 128), np.uint8)
             pixels[:, size[0] // 2 :, 0] = 16 * (index % 16)

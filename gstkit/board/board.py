@@ -13,6 +13,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from gstkit.board import ladder
 from gstkit.board.analysis import Analysis
 from gstkit.board.archive import Archive
 from gstkit.board.entries import Entrant, Entry, Submission, checked_name, entry_id, now
@@ -46,8 +47,12 @@ class Receipt:
 
 
 class Board:
-    def __init__(self, dataset: DatasetFolder, store: Store, archive: Archive | None = None) -> None:
+    def __init__(
+        self, dataset: DatasetFolder, store: Store, archive: Archive | None = None, *, exact: bool = False
+    ) -> None:
+        """With hidden answers, scores go through `ladder`, unless the operator asks for `exact` ones."""
         self.dataset, self.store, self.archive = dataset, store, archive
+        self.is_laddered = self.hides_answers and not exact
         fewest = 2 if self.hides_answers else 1  # A task of one question would show that question's score.
         self.configs = [
             name
@@ -56,7 +61,7 @@ class Board:
         ]
         self._key = cache(partial(AnswerKey, dataset))
         self._ledger = Ledger(store, archive)
-        self._roster = Roster(store, on_rescored=self._analyse_afresh)
+        self._roster = Roster(store, self._analyse_afresh, self.is_laddered)
         self._analyse_afresh()
         # An entry's replies never change, and can be large.
         self.replies = lru_cache(4)(store.replies)
@@ -86,9 +91,7 @@ class Board:
         replies = replies_by_uid(graded, key.uids)
         name, scores = entry_id(fingerprint, config, replies), graded.scores_in(key.context)
         with self.store.turn():
-            entry = self.entries().get(name)
-            new = entry is None
-            if entry is None:
+            if new := name not in self.entries():
                 if daily_limit is not None and self.store.sent_since(sender, now()[:10]) >= daily_limit:
                     raise InputError(
                         f"you have reached the limit of {daily_limit} submissions a day. "
@@ -98,12 +101,11 @@ class Board:
                 submission = Submission(
                     name, fingerprint, config, model, user, sender, now(), graded.provenance, cut_off
                 )
-                entry = Entry(submission, scores)
-                self._ledger.add(entry, replies, key.marks_of(graded.grades))
+                self._ledger.add(Entry(submission, scores), replies, key.marks_of(graded.grades))
         standing = next((s for s in self.standings(config) if s.entry.id == name), None)
         if standing is None:
             raise InputError(f"these replies are entry {name}, which the board's operator has hidden")
-        return Receipt(entry, new, standing.rank)
+        return Receipt(standing.entry, new, standing.rank)
 
     def entries(self) -> dict[str, Entry]:
         """Of every config, by id, the hidden ones too."""
@@ -118,10 +120,12 @@ class Board:
         shown = self._roster.shown(config)
         if not shown or self.dataset.manifest.answers == "withheld":
             return []
-        return self._analysis.standings(config, shown)
+        return ladder.standings(shown) if self.is_laddered else self._analysis.standings(config, shown)
 
     def compare(self, first: Entry, second: Entry) -> Scores:
         """`first` minus `second`, paired by question."""
+        if self.is_laddered:
+            return ladder.difference(first, second)
         gap = self._analysis.compare(first.submission.config, first.id, second.id)
         return replace(gap, withheld=first.scores.withheld or second.scores.withheld)
 
@@ -151,10 +155,8 @@ class Board:
         return self._roster.entry(entry)
 
     def diagnose(self, on_global: Entry, on_local: Entry) -> Diagnosis | None:
-        """None where the set has too few Local questions."""
-        found = self._analysis.diagnose(on_global.id, on_local.id)
-        # Its Global column covers only a part of a task, which may be a single question.
-        return None if found and self.hides_answers and any(r.global_.n < 2 for r in found.rows) else found
+        """None where the set has too few Local questions, or its scores go through the ladder."""
+        return None if self.is_laddered else self._analysis.diagnose(on_global.id, on_local.id)
 
     def grade(self, config: str, uid: str, reply: str | None) -> Grade:
         return self._key(config).grade(uid, reply)
@@ -167,7 +169,8 @@ class Board:
     def rescore(self) -> Iterator[tuple[Entry, Entry]]:
         """Score every entry again from its raw replies. Yields each as it was and as it is."""
         for entry in tqdm(self.entries().values(), "Scoring", unit=" entries", disable=None, leave=False):
-            yield entry, self._enter(entry.submission, self.store.replies(entry.id))
+            self._enter(entry.submission, self.store.replies(entry.id))
+            yield entry, self._roster.entry(entry.id)
 
     def note(self, note: Attempt | Verdict) -> None:
         """Store a note now. It reaches the archive with the next `sync`."""
@@ -181,7 +184,7 @@ class Board:
     def _analyse_afresh(self) -> None:
         self._analysis = Analysis(self.dataset, self.store, self._key)
 
-    def _enter(self, submission: Submission, replies: Mapping[str, str]) -> Entry:
+    def _enter(self, submission: Submission, replies: Mapping[str, str]) -> None:
         replies = {**replies, **{uid: CutOff(replies[uid]) for uid in submission.cut_off}}
         key, graded = (
             self._key(submission.config),
@@ -189,7 +192,6 @@ class Board:
         )
         entry = Entry(submission, replace(graded, provenance=submission.provenance).scores_in(key.context))
         self.store.add(entry, replies, key.marks_of(graded.grades))
-        return entry
 
 
 def open_board(

@@ -105,7 +105,7 @@ class Entry:
 
     @property
     def is_ranked(self) -> bool:
-        return self.complete and not self.scores.provenance.is_oracle
+        return self.complete and not (self.scores.provenance.is_oracle or self.scores.withheld)
 
     def as_dict(self) -> dict[str, Any]:
         """What anyone may know."""

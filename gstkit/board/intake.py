@@ -7,9 +7,9 @@ from typing import Any
 
 from gstkit.board.key import AnswerKey
 from gstkit.data import DatasetFolder
-from gstkit.errors import InputError, name_some
+from gstkit.errors import InputError
 from gstkit.run.results import GradedRun, Source, grade_run
-from gstkit.scoring import Grade, Scores
+from gstkit.scoring import Scores
 
 _EXAMPLES = 5
 
@@ -37,8 +37,12 @@ def checked(source: Source, dataset: DatasetFolder, config: str | None, boards: 
         )
     if not any(graded.replies):
         raise InputError(f"{graded.name} has no reply to any question. Fill in its predictions")
-    if dataset.manifest.answers != "included":
-        _refuse_lone_replies(graded.grades, graded.name)
+    missing = sum(grade.status == "missing" for grade in graded.grades)
+    if missing and dataset.manifest.answers != "included":
+        raise InputError(
+            f"{graded.name} has no reply to {missing:,} of {len(graded.grades):,} questions. The answers are "
+            "hidden, so only a complete file is scored. Answer the rest"
+        )
     return graded
 
 
@@ -54,13 +58,3 @@ def preview_of(graded: GradedRun, key: AnswerKey) -> Preview:
     scores = graded.scores_in(key.context) if graded.dataset.manifest.answers == "included" else None
     questions = len(graded.grades) - statuses["skipped"]
     return Preview(graded.config, questions, statuses["missing"], statuses["unreadable"], examples, scores)
-
-
-def _refuse_lone_replies(grades: Sequence[Grade], name: str) -> None:
-    asked = Counter(g.task.name for g in grades)
-    read = Counter(g.task.name for g in grades if g.status == "read")
-    if lone := [task for task, count in read.items() if count == 1 < asked[task]]:
-        raise InputError(
-            f"{name} has a single readable reply in {name_some(lone)}. The answers are hidden, and the "
-            "task's score would be that question's. Answer more of the task, or none of it"
-        )

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from gstkit.board import ladder
 from gstkit.board.entries import Entry
 from gstkit.board.notes import Amendment, Hiding
 from gstkit.board.store import Store
@@ -11,19 +12,23 @@ from gstkit.errors import InputError, quote
 
 
 class Roster:
-    def __init__(self, store: Store, on_rescored: Callable[[], None]) -> None:
-        self._store, self._on_rescored = store, on_rescored
+    def __init__(self, store: Store, on_rescored: Callable[[], None], is_laddered: bool) -> None:
+        self._store, self._on_rescored, self._is_laddered = store, on_rescored, is_laddered
+        self._released: dict[str, Entry] = {}
         self._lock = threading.Lock()
         self._serial = 0
         self._entries: dict[str, Entry] = {}
 
     def entries(self) -> dict[str, Entry]:
         with self._lock:
-            for serial, entry in self._store.entries_after(self._serial):
+            news = self._store.entries_after(self._serial)
+            for serial, entry in news:
                 if entry.id in self._entries:
                     self._on_rescored()
                 self._serial, self._entries[entry.id] = serial, entry
-            entries = dict(self._entries)
+            if news and self._is_laddered:
+                self._released = {entry.id: entry for entry in ladder.released(self._entries.values())}
+            entries = dict(self._released if self._is_laddered else self._entries)
         for note in self._store.notes(Amendment):
             if note.name and note.entry in entries:
                 entry = entries[note.entry]

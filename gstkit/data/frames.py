@@ -55,7 +55,7 @@ def decode_frames(video: Path, indices: Sequence[int]) -> "Iterator[av.VideoFram
             if not can_seek:
                 yield from _counted_off(container.decode(stream), indices, video)
                 return
-            stream.thread_count = 1  # Callers decode several videos at once.
+            stream.codec_context.thread_count = 1  # Callers decode several videos at once.
             wanted = {times[index] for index in indices}
 
             def decode_on() -> Iterator[av.VideoFrame]:

@@ -90,12 +90,13 @@ def write_boxed_video(source: Path, path: Path, boxes: Mapping[int, Sequence[int
     try:
         with av.open(str(source)) as original, _writing(Path(path)) as container:
             stream = original.streams.video[0]
+            width, height = stream.codec_context.width, stream.codec_context.height
             if stray := [index for index in boxes if not 0 <= index < stream.frames]:
                 raise InputError(
                     f"{source} has {stream.frames} frames, so there is no frame {stray[0]} to box."
                 )
             for index, (x0, y0, x1, y1) in boxes.items():
-                if max(x0, 0) >= min(x1, stream.width) or max(y0, 0) >= min(y1, stream.height):
+                if max(x0, 0) >= min(x1, width) or max(y0, 0) >= min(y1, height):
                     raise InputError(
                         f"{source}: the box for frame {index} holds no pixel. Leave that frame out."
                     )

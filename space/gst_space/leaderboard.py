@@ -8,6 +8,7 @@ from itertools import groupby
 
 from starlette.datastructures import QueryParams
 
+from gst_space import ticks
 from gst_space.markup import estimate, render
 from gst_space.site import Site, one_of
 from gstkit.board import FAMILIES, Standing
@@ -16,7 +17,6 @@ from gstkit.board.visitors import HumanBaseline, human_baseline
 from gstkit.tasks import CONFIGS, TASKS
 
 PAGE_ROWS = 25
-MOST_CHARTED = 6  # As many colours as can be told apart.
 # Billions of parameters: above the first, up to the second.
 SIZES = {"Up to 3B": (0, 3), "3B to 10B": (3, 10), "10B to 40B": (10, 40), "Over 40B": (40, math.inf)}
 NO_SIZE = "Not stated"
@@ -35,17 +35,17 @@ def leaderboard(site: Site, form: QueryParams, page_rows: int = PAGE_ROWS) -> st
     config = one_of(form.get("config"), board.configs, board.configs[0])
     standings = board.standings(config)
     entries = {s.entry.id: s.entry for s in standings}
-    groups = _groups(list(site.dataset.manifest.configs[config].tasks))
+    groups = [] if board.is_laddered else _groups(list(site.dataset.manifest.configs[config].tasks))
     family, size = one_of(form.get("family"), FAMILIES), one_of(form.get("size"), [*SIZES, NO_SIZE])
     search, sort = form.get("search", "").strip(), form.getlist("sort")[-1:] or ["average"]
     rows = _sorted(filtered(standings, form), sort[0])
     pages = max(1, math.ceil(len(rows) / page_rows))
     page = int(one_of(form.get("page", form.get("on_page")), map(str, range(pages)), "0"))
 
-    # Until a visitor chooses, the chart and the comparison follow the top of the board.
-    chosen, paired = form.get("charted") == config, form.get("paired") == config
-    ticked = form.getlist("chart") if chosen else list(entries)[:3]
-    charted = [entry for entry in entries.values() if entry.id in ticked][:MOST_CHARTED]
+    held = ticks.holders(board, form, config)
+    charted = ticks.charted(board, held, config)
+    # Until a visitor chooses, the comparison follows the top of the board.
+    paired = form.get("paired") == config
     pair = list(entries.values())[:2]
     if paired:
         pair = [entries.get(form.get(side, ""), top) for side, top in zip("ab", pair, strict=False)]
@@ -64,14 +64,19 @@ def leaderboard(site: Site, form: QueryParams, page_rows: int = PAGE_ROWS) -> st
         filters={"family": family, "size": size, "search": search},
         families=FAMILIES,
         sizes=[*SIZES, NO_SIZE],
-        chosen=chosen,
-        charted={entry.id: entry for entry in charted},
-        most_charted=MOST_CHARTED,
+        chosen=form.get("charted") in board.configs,
+        held=held,
+        charted=charted,
+        colours={entry.id: colour for colour, entry in charted.items()},
+        most_charted=ticks.COLOURS,
         paired=paired,
         pair=pair,
         gap=gap,
         reach=gap
-        and max(1, *(abs(end) for e in gap.tasks.values() for end in (e.score, *(e.interval or ())))),
+        and max(
+            1,
+            *(abs(end) for e in (gap.average, *gap.tasks.values()) for end in (e.score, *(e.interval or ()))),
+        ),
         humans=None if board.hides_answers else _humans(site, config, board.store.count(Attempt)),
         **_diagnosis(site, form),
         **_published(config, search),

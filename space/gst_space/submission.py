@@ -1,6 +1,7 @@
 """The Submit tab, and the same two steps as an API."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,16 +52,15 @@ class Desk:
         except InputError as error:
             raise gr.Error(self._told(error), print_exception=False) from None
 
-    def show_preview(self, request: gr.Request, file: str | None) -> tuple[str, gr.Button]:
+    def show_preview(
+        self, request: gr.Request, token: gr.OAuthToken | None, file: str | None
+    ) -> tuple[str, gr.Button]:
         # Problems go in the page, as text. Gradio's own error box would read them as HTML.
-        site = self._site
         try:
             preview = self._preview(file) if file else None
         except InputError as error:
             return render("outcome", problem=self._told(error)), gr.Button(interactive=False)
-        left = None
-        if site.daily_limit is not None and not site.on_space:
-            left = max(0, site.daily_limit - site.board.store.sent_since(request.client.host, now()[:10]))
+        left = self._left_today(request, token)
         return render("outcome", preview=preview, left=left), gr.Button(interactive=preview is not None)
 
     def show_receipt(
@@ -72,7 +72,8 @@ class Desk:
         family: str = "other",
         size_b: float | None = None,
         local: str | None = None,
-    ) -> str:
+    ) -> tuple[str, gr.Button]:
+        """Confirm is switched off as it is pressed, and comes back only if there is something to mend."""
         preview = None
         try:
             preview = self._preview(file)
@@ -81,14 +82,17 @@ class Desk:
                 raise InputError(
                     f"put the {BENCH.name} file in the first box, and the {LOCAL.name} file below"
                 )
+            if local and self._left_today(request, token) == 1:
+                raise InputError("you have 1 file left today, and these are 2. Send both after 00:00 UTC")
             receipt = self._submit(file, model, request, token)
-            if local:
-                partner = self._submit(local, model, request, token).entry
-                if receipt.entry.submission.sender == self._sender(request, token):
-                    self._site.board.pair(receipt.entry.id, partner.id)
-            return render("outcome", receipt=receipt)
+            partner = self._submit(local, model, request, token).entry if local else None
+            if partner and receipt.entry.submission.sender == self._sender(request, token):
+                self._site.board.pair(receipt.entry.id, partner.id)
+            return render("outcome", receipt=receipt, partner=partner), gr.Button(interactive=False)
         except InputError as error:
-            return render("outcome", problem=self._told(error), kept=preview)
+            return render("outcome", problem=self._told(error), kept=preview), gr.Button(
+                interactive=preview is not None
+            )
 
     def rename(self, request: gr.Request, token: gr.OAuthToken | None, entry: str, name: str) -> str:
         try:
@@ -106,6 +110,15 @@ class Desk:
 
     def _sender(self, request: gr.Request, token: gr.OAuthToken | None) -> str:
         return _account(token) if self._site.on_space else request.client.host
+
+    def _left_today(self, request: gr.Request, token: gr.OAuthToken | None) -> int | None:
+        """None where there is no limit, or nobody has signed in."""
+        site = self._site
+        with suppress(InputError):
+            if site.daily_limit is not None:
+                sent = site.board.store.sent_since(self._sender(request, token), now()[:10])
+                return max(0, site.daily_limit - sent)
+        return None
 
     def _own(self, entry: str, request: gr.Request, token: gr.OAuthToken | None) -> str:
         found = self._site.board.entries().get(entry.strip())
@@ -133,7 +146,10 @@ class Desk:
     def _told(self, error: InputError) -> str:
         """Where the server keeps its dataset is no business of a visitor's."""
         told = str(error).replace(f" in {self._site.dataset.path}", "").encode(errors="replace").decode()
-        return re.sub(r"(?<=\. )[^.]*(--data|--config|`data=`|`config=`).*", _ON_THIS_PAGE, told)
+        advice = (
+            r"(?<=\. )[^.]*(--data|--config|`data=`|`config=`).*|(?<=holds no predictions)$|(?<=is empty)$"
+        )
+        return re.sub(advice, lambda found: _ON_THIS_PAGE if found[0] else f". {_ON_THIS_PAGE}", told)
 
     def _read(self, file: str | None) -> Predictions:
         if self._site.why_closed:
@@ -189,7 +205,8 @@ def submit_tab(site: Site) -> None:
     queue: dict[str, Any] = {"concurrency_limit": _AT_ONCE, "concurrency_id": "scoring"}
     file.change(desk.show_preview, file, [outcome, confirm], api_visibility="private", **queue)
     private: dict[str, Any] = {"api_visibility": "private", "scroll_to_output": True, **queue}
-    confirm.click(desk.show_receipt, [*details, local], outcome, **private)
+    confirm.click(None, outputs=confirm, js="() => ({__type__: 'update', interactive: false})")
+    confirm.click(desk.show_receipt, [*details, local], [outcome, confirm], **private)
     local.upload(
         lambda path: gr.UploadButton(f"Local: {Path(path).name}"),
         local,

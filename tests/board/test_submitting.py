@@ -167,16 +167,6 @@ def test_the_daily_limit_counts_each_sender_and_day_but_no_repeat(board, dataset
     assert submit(4, "a").new
 
 
-def test_a_secret_set_previews_no_score_and_refuses_a_file_that_singles_out_a_question(secret, tmp_path):
-    board = open_board(secret.path.with_name("gst-bench"), tmp_path)
-    assert board.preview(model_of(secret, 0.5)).scores is None
-    padded = dict.fromkeys(replies_of(secret, 1), "pass") | {"q8": "A"}
-    for replies in ({"q8": "A"}, padded):
-        with pytest.raises(InputError, match="single readable reply"):
-            board.submit(Predictions.of(replies), Model("m"))
-    assert board.submit(model_of(secret, 1), Model("m")).entry.scores.average.score == 100
-
-
 def test_the_public_half_alone_scores_nothing(secret, tmp_path):
     public = shutil.copytree(secret.path.with_name("gst-bench"), tmp_path / "gst-bench")
     with pytest.raises(InputError, match="private half"):

@@ -16,7 +16,7 @@ def filmed(path, frames=120, first_shown=0, rotation=0, options=None):
         stream = container.add_stream(
             "libx264", rate=10, options={"g": "30", "bf": "2", "b_strategy": "0", "qp": "4"}
         )
-        stream.width, stream.height = 64, 32
+        stream.codec_context.width, stream.codec_context.height = 64, 32
         if rotation:
             stream.set_display_rotation(rotation)
         for number in range(frames):

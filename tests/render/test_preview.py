@@ -10,7 +10,7 @@ def test_a_preview_holds_a_walk_maps_and_a_world_that_previews_again(tmp_path, c
     assert main(["preview", "--seed", "1", "--kind", "flat", "--size", "96x64", "--out", str(tmp_path)]) == 0
     assert "Flat" in capsys.readouterr().out
     with av.open(str(tmp_path / "walk.mp4")) as video:
-        assert (video.streams.video[0].width, video.streams.video[0].height) == (96, 64)
+        assert next(video.decode()).to_image().size == (96, 64)
         assert video.streams.video[0].frames > 100
     for name in ("map-easy.png", "map-medium.png", "map-hard.png", "route.png"):
         with Image.open(tmp_path / name) as image:

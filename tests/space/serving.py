@@ -23,8 +23,8 @@ def api_client(url, **options):
 
 
 @contextmanager
-def serving(board):
-    blocks = launch(board, port=free_port())
+def serving(board, **options):
+    blocks = launch(board, port=free_port(), **options)
     try:
         with httpx.Client(base_url=blocks.local_url, timeout=PATIENCE_S, trust_env=False) as http:
 

@@ -2,22 +2,21 @@
 
 import csv
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from gstkit.board import Model, open_board
 from gstkit.board.notes import Attempt, Verdict
 from gstkit.data import Predictions
 from gstkit.tasks import GLOBAL_TASKS
 from tests.board.models import make_dataset, model_of, replies_of, write_replies
-from tests.space.serving import PATIENCE_S, serving
+from tests.space.driving import TABS, choose, option_of, press, search, settled, share_of, tab
+from tests.space.serving import serving
 
 pytestmark = pytest.mark.xdist_group("browser")
 
 MARKUP = '<img src=x onerror="window.ran=1">${window.ran=1}{{7*7}}'
-TABS = {"leaderboard": "Leaderboard", "browse": "Browse", "trial": "Try it yourself", "submit": "Submit"}
 
 
 @pytest.fixture(scope="module")
@@ -30,80 +29,6 @@ def space(tmp_path_factory):
     board.submit(Predictions.of({"q0": MARKUP, "q2": "<point>999 0</point>"}), Model(MARKUP, "embodied", 70))
     with serving(board) as served:
         yield served
-
-
-@pytest.fixture(scope="module")
-def opened(space):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("there is no chromium on PATH")
-    expect.set_options(timeout=PATIENCE_S * 1000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(
-            viewport={"width": 1400, "height": 1000}, permissions=["clipboard-read", "clipboard-write"]
-        )
-        page.set_default_timeout(PATIENCE_S * 1000)
-        faults = []
-        page.route(
-            re.compile(f"^(?!{re.escape(space.url)})"),
-            lambda route: (faults.append(route.request.url), route.abort()),
-        )
-        page.on("pageerror", lambda error: faults.append(error.message))
-        page.on("response", lambda response: response.status >= 500 and faults.append(response.url))
-        page.goto(space.url)
-        yield page, faults
-        browser.close()
-
-
-@pytest.fixture
-def page(opened):
-    """No test may fetch from elsewhere, raise in the page, or run a name as code."""
-    page, faults = opened
-    yield page
-    assert faults == [] and page.evaluate("window.ran") is None
-
-
-def settled(panel):
-    expect(panel).to_have_attribute("aria-busy", "false")
-    return panel
-
-
-def tab(page, name):
-    page.get_by_role("tab", name=TABS[name]).click()
-    panel = page.locator(f"#gst-{name}")
-    expect(panel).to_be_visible()
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    return panel if name == "submit" else settled(panel)
-
-
-def choose(panel, **values):
-    for name, value in values.items():
-        panel.locator(f"select[name={name}]").select_option(value)
-        settled(panel)
-
-
-def option_of(panel, name):
-    return panel.locator("option", has_text=name).first.get_attribute("value")
-
-
-def press(panel, name, role="button"):
-    panel.get_by_role(role, name=name, exact=True).first.click()
-    settled(panel)
-
-
-def search(panel, text):
-    panel.get_by_role("searchbox").fill(text)
-    panel.get_by_role("searchbox").press("Enter")
-    settled(panel)
-
-
-def share_of(mark, whole):
-    """Where a mark's centre lies on a picture, as shares of its width and height."""
-    a, b = mark.bounding_box(), whole.bounding_box()
-    return tuple(
-        (a[axis] + a[size] / 2 - b[axis]) / b[size] for axis, size in (("x", "width"), ("y", "height"))
-    )
 
 
 def test_the_leaderboard_ranks_sorts_filters_and_downloads(page):

@@ -90,10 +90,23 @@ def test_a_published_space_signs_people_in_and_keeps_its_board_through_kill_9(
             assert "by token" not in http.post("gst/leaderboard").text
             hub.failing = None
             assert cli(*flags).status == 0
+            spare = [write_replies(tmp_path / f"{n}.jsonl", replies_of(secret, n)) for n in (0.2, 0.3, 0.4)]
+            for file in spare[:2]:
+                assert cli("submit", file, "--name", "spare", "--space", url, "--sign-in").status == 0
+
+    laptop = open_board(secret, tmp_path / "operator's laptop", "operator/gst-bench-board")
+    for entry in laptop.entries().values():
+        laptop.hide(entry.id, entry.model.name == "spare")
 
     with deployed(hub, tmp_path / "second disk") as (process, url, http):
         page = http.post("gst/leaderboard").text
         assert all(text in page for text in ("by cookie", "by user-a", "by token", "by user-b"))
+        assert "spare" not in page
+        with (
+            api_client(url, oauth_token=token_of("user-b")) as client,
+            pytest.raises(AppError, match="limit of 3"),
+        ):
+            client.predict(handle_file(spare[2]), name="m", api_name="/submit")
         assert http.get(f"gst/file/{next(secret.questions()).video}").status_code == 200
         verdict = {"mode": "review", "q": "q6", "go": "judge", "view_located": "yes", "reviewer": "user-b"}
         assert "Sign in" in http.post("gst/trial", params=verdict).text

@@ -96,3 +96,9 @@ def test_a_preview_shows_no_score_and_the_fourth_submission_of_a_day_is_refused(
             client.predict(file, name="m", api_name="/submit")
         with pytest.raises(AppError, match="limit of 3"):
             client.predict(files[3], name="another name", api_name="/submit")
+    page = space.tab("leaderboard")
+    assert (
+        "only a rounded average" in page
+        and "gst-comparison" not in page
+        and 'class="heat' not in page.split("gst-published")[0]
+    )

@@ -20,17 +20,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pair", nargs=2, metavar=("ID", "LOCAL_ID"), help="join two entries for the diagnosis"
     )
     action.add_argument("--rescore", action="store_true", help="score every entry again from its replies")
+    parser.add_argument(
+        "--exact", action="store_true", help="on a secret set, list the scores that the page holds back"
+    )
     add_board(parser)
     add_config(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from gstkit.board import Board
     from gstkit.board.visitors import human_baseline
     from gstkit.cli.tables import average_cells, table
     from gstkit.scoring.gaps import VERDICT_SCENES
 
     board = board_of(args)
+    if args.exact:
+        board = Board(board.dataset, board.store, board.archive, exact=True)
     config, done = args.config, []
     if args.hide or args.show:
         entry = board.hide(args.hide or args.show, hidden=bool(args.hide))
@@ -56,9 +62,11 @@ def run(args: argparse.Namespace) -> None:
         }
         print(json.dumps(listing, indent=2))
         return
-    listed = [(s.entry, s.rank or "incomplete") for s in standings] + [(entry, "hidden") for entry in hidden]
+    listed = [(s.entry, s.rank or ("unranked" if s.entry.complete else "incomplete")) for s in standings] + [
+        (entry, "hidden") for entry in hidden
+    ]
     rows = [[e.model.name, rank, *average_cells(e.scores), e.id] for e, rank in listed]
-    if board.dataset.manifest.configs[config].scenes < VERDICT_SCENES:
+    if board.dataset.manifest.configs[config].scenes < VERDICT_SCENES and not board.is_laddered:
         done.append(f"With fewer than {VERDICT_SCENES} scenes no difference is significant, and all tie.")
     done += board.dataset.caveats + (standings[0].entry.scores.notes if standings else ())
     if humans:

@@ -60,10 +60,10 @@ def _preview(preview: dict[str, Any]) -> str:
 
 def _receipt(receipt: dict[str, Any]) -> str:
     state = "is on" if receipt["new"] else "was already on"
-    rank = (
-        f"rank {receipt['rank']}" if receipt["rank"] else f"not ranked, with {receipt['missing']:,} missing"
-    )
+    rank = f"rank {receipt['rank']}" if receipt["rank"] else "not ranked"
+    missing = f", with {receipt['missing']:,} missing" if receipt["missing"] else ""
+    why = " ".join(["", *receipt["notes"]]) if not receipt["tasks"] else ""
     return (
         f"{receipt['name']} {state} the {receipt['config']} board as entry {receipt['id']}: "
-        f"average {_average(receipt)}, {rank}."
+        f"average {_average(receipt)}, {rank}{missing}.{why}"
     )
