@@ -107,7 +107,7 @@ def _ask_in_turn(
         if is_short and task.official_count and not is_last:
             return scene, None
         questions += made
-    return scene, questions
+    return scene, scene.finished(questions)
 
 
 def _ask_twins(job: Job, folder: Path, order: Order, is_last: bool) -> tuple[Workshop, list[Question] | None]:

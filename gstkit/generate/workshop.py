@@ -56,6 +56,10 @@ class Workshop:
             self.rejected[objection] += 1
         return objection is None
 
+    def finished(self, questions: list[Question]) -> list[Question]:
+        """With whatever was put off until the scene was sure to be kept."""
+        return questions
+
     def store(self, image: Image, kind: str = "png") -> str:
         return store_bytes(self.folder, self._encoded(image, kind), f".{kind}")
 

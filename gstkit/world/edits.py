@@ -23,7 +23,8 @@ ON_THE_WALL_M = 0.15
 
 def carried(world: World, item_id: int) -> list[Item]:
     """What rests on an item, and what rests on that in turn."""
-    above = [item for item in world.items if item.support == world.item(item_id).id]
+    bearer = world.item(item_id)
+    above = [item for item in world.items if item.support == bearer.id]
     return above + [higher for item in above for higher in carried(world, item.id)]
 
 

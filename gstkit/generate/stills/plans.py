@@ -26,4 +26,4 @@ def draw_plan(world: World, shot: Shot, marked: set[int]) -> Image.Image:
         draw.text(
             where, item.category, "black", anchor="mm", font_size=13, stroke_width=2, stroke_fill="white"
         )
-    return image.quantize(32)
+    return image.quantize(32, Image.Quantize.FASTOCTREE)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -25,7 +25,7 @@ from gstkit.world import World
 from gstkit.world.model import Item
 from gstkit.world.stage import HEAD, arrange, draw_cast, empty_room
 
-ARRANGEMENTS = 8
+ARRANGEMENTS = 8  # At first. A set that they cannot give gets up to as many again.
 WIDTH = 640  # Of a picture, which is drawn at twice that and averaged.
 SWEEP = 8  # Pictures of a whole room.
 _DRAFTS = 400  # For one set.
@@ -71,13 +71,14 @@ class Studio(Workshop):
         rng = job.building_stream("stage")
         room = empty_room(rng, odd=job.split == "train")
         cast = draw_cast(rng, job.settings.entry.has_people)
-        worlds = [arrange(room, cast, rng) for _ in range(ARRANGEMENTS)]
-        self.world = worlds[0]
+        self._arranged = lambda: Arrangement(arrange(room, cast, rng), rng, job.preset.light_detail)
+        self._arrangements = [self._arranged() for _ in range(ARRANGEMENTS)]
+        self.world = self._arrangements[0].world
         self.things = [item for item in self.world.items[len(room.items) :] if item.category != HEAD]
-        self._arrangements = [Arrangement(world, rng, job.preset.light_detail) for world in worlds]
-        self._world_file = cache(lambda n: self.store_world(worlds[n], f"arrangement-{n}"))
+        self._world_file = cache(lambda n: self.store_world(self._arrangements[n].world, f"arrangement-{n}"))
         self._picture = cache(self._photograph)
         self._asked: set[str] = set()
+        self._taken: dict[str, tuple[Draft, _Take]] = {}  # By uid.
 
     def pick(self, rng: Generator, *wishes: Callable[[Item], bool]) -> list[Item]:
         """A different member of the cast for each wish."""
@@ -88,6 +89,17 @@ class Studio(Workshop):
         return picked
 
     def ask(self, task: Task, slot: Slot, drafter: Drafter, twins: int) -> list[Question]:
+        while not (rows := self._search(task, slot, drafter, twins)):
+            if len(self._arrangements) == 2 * ARRANGEMENTS:
+                self.reasons[task.name] = "no question had enough different answers among the arrangements"
+                break
+            self._arrangements += [self._arranged() for _ in range(ARRANGEMENTS // 2)]
+        return rows
+
+    def finished(self, questions: list[Question]) -> list[Question]:
+        return [self._pictured(q, *self._taken[q.uid]) if q.uid in self._taken else q for q in questions]
+
+    def _search(self, task: Task, slot: Slot, drafter: Drafter, twins: int) -> list[Question]:
         tried = set(self._asked)
         for attempt in range(_DRAFTS):
             draft = drafter(self, slot.rng)
@@ -100,7 +112,6 @@ class Studio(Workshop):
             if takes := self._twins(draft, twins, kept, slot.rng):
                 self._asked.add(draft.words)
                 return list(self._rows(task, slot, draft, takes))
-        self.reasons[task.name] = "no question had enough different answers among the arrangements"
         return []
 
     def _twins(self, draft: Draft, count: int, kept: int | None, rng: Generator) -> list[_Take] | None:
@@ -122,10 +133,10 @@ class Studio(Workshop):
         return chosen if is_whole else None
 
     def _candidates(self, draft: Draft, rng: Generator) -> Iterator[_Take]:
-        for number in map(int, rng.permutation(ARRANGEMENTS)):
+        for number in map(int, rng.permutation(len(self._arrangements))):
             own = self._arrangements[number]
             for shots in self._openings(own, draft, rng):
-                after = draft.change.applied(own.world, shots[0].pose.yaw_deg) if draft.change else own.world
+                after = own.after(draft.change, shots[0])
                 finding = draft.read(own, after, shots[0])
                 if self.accepts(None if finding else "label near a boundary") and finding:
                     before = draft.read(own, own.world, shots[0]) if draft.change else None
@@ -136,9 +147,10 @@ class Studio(Workshop):
             shots = own.sweep(SWEEP)
             is_seen = all(sum(own.shows(shot, item) for shot in shots) >= 2 for item in draft.first)
             return [shots] if is_seen and len(shots) == SWEEP else []
-        if draft.last and not own.showing(draft.last, draft.first):
+        first, last = tuple(draft.first), tuple(draft.last)
+        if last and not own.showing(last, first):
             return []
-        shots = own.showing(draft.first, draft.last)
+        shots = own.showing(first, last)
         return [[shots[n]] for n in rng.permutation(len(shots))[: draft.shots_tried]]
 
     def _completed(self, draft: Draft, take: _Take, bridges: int, rng: Generator) -> _Take | None:
@@ -150,7 +162,7 @@ class Studio(Workshop):
             return None
         if not draft.last:
             return take
-        ends = own.showing(draft.last, draft.first)
+        ends = own.showing(tuple(draft.last), tuple(draft.first))
         for end in (ends[n] for n in rng.permutation(len(ends))):
             between = own.bridge(first, end, bridges)
             named = (*draft.first, *draft.last)
@@ -172,13 +184,16 @@ class Studio(Workshop):
                 "shots": [asdict(shot) for shot in take.shots],
                 "working": f"{'After the change: ' * bool(draft.change)}{take.finding.working}",
             }
-            if self.job.split == "test":
-                truth["reveal"] = self._plans(uid, draft, take)
             factors = {"pictures": len(take.shots)} | (
                 {"relation_kept": int(take.is_kept)} if draft.change else {}
             )
-            images = [self._picture(take.arrangement, shot) for shot in take.shots]
-            yield self.row(task, uid, [prompt], None, images, ",".join(letters), truth, factors, options)
+            self._taken[uid] = draft, take
+            yield self.row(task, uid, [prompt], None, (), ",".join(letters), truth, factors, options)
+
+    def _pictured(self, question: Question, draft: Draft, take: _Take) -> Question:
+        images = tuple(self._picture(take.arrangement, shot) for shot in take.shots)
+        reveal = {"reveal": self._plans(question.uid, draft, take)} if self.job.split == "test" else {}
+        return replace(question, images=images, truth={**(question.truth or {}), **reveal})
 
     def _photograph(self, arrangement: int, shot: Shot) -> str:
         self.frames += 1

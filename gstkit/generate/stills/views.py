@@ -4,14 +4,14 @@ import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import shapely
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from gstkit.generate.stills.relations import SIGHTS, Finding, place
+from gstkit.generate.stills.relations import SIGHTS, Change, Finding, place
 from gstkit.render import Renderer
 from gstkit.world import World
 from gstkit.world.axes import Camera, Pose, wrap_deg
@@ -44,6 +44,8 @@ class Arrangement:
         self.pixels = cache(self._pixels)
         self.shows = cache(self._shows)
         self.sight = cache(self._sight)
+        self.showing = cache(self._showing)
+        self._changed = lru_cache(256)(lambda change, camera_deg: change.applied(world, camera_deg))
         tables = np.mean([place(item) for item in standing if item.category in TABLES])
         people = [place(item) for item in standing if item.category.startswith(PERSON)]
         aims = [(place(item), 0.5) for item in standing] + [(complex(tables), 0.8)] * 3
@@ -61,6 +63,11 @@ class Arrangement:
     def has_room(self, pose: Pose) -> bool:
         return bool(shapely.contains_xy(self._free, pose.x, pose.y))
 
+    def after(self, change: Change | None, first: Shot) -> World:
+        if change is None:
+            return self.world
+        return self._changed(change, first.pose.yaw_deg if change.kind == "move" else 0)
+
     def _pixels(self, shot: Shot) -> NDArray[np.int64]:
         ids = self.renderer.geometry(shot.pose, shot.camera())[1]
         return np.bincount(ids.ravel(), minlength=self.world.next_id)
@@ -77,7 +84,7 @@ class Arrangement:
         alone = self.renderer.geometry(shot.pose, shot.camera(), only=item)[1] == item
         return bool(_is_whole(alone) and self.pixels(shot)[item] > LEAST_SHARE * alone.sum())
 
-    def showing(self, shown: Sequence[int], hidden: Sequence[int] = ()) -> list[Shot]:
+    def _showing(self, shown: Sequence[int], hidden: Sequence[int]) -> list[Shot]:
         enough = (self._counts[:, list(shown)] >= LEAST_PIXELS).all(axis=1)
         likely = (self.shots[n] for n in np.flatnonzero(enough & ~self._counts[:, list(hidden)].any(axis=1)))
         return [shot for shot in likely if all(self.shows(shot, item) for item in shown)]
