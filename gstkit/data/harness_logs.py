@@ -85,7 +85,7 @@ def is_inspect_archive(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return _header_name(archive) is not None
-    except (zipfile.BadZipFile, NotImplementedError):
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
         return False
 
 
@@ -127,7 +127,15 @@ def inspect_archive(path: Path, name: str, most_bytes: int) -> Iterator[Logged]:
             yield from inspect_samples(read(_header_name(archive) or ""), map(read, members), name)
         except InputError:
             raise
-        except (ValueError, OSError, RuntimeError, struct.error, zipfile.BadZipFile, zlib.error) as error:
+        except (
+            ValueError,
+            OSError,
+            EOFError,
+            RuntimeError,
+            struct.error,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise InputError(f"{name} is a damaged Inspect log ({error})") from None
 
 

@@ -1,11 +1,9 @@
 """A world as one file: a zip of a JSON description and a pool of numbers. docs/worlds.md gives the format."""
 
 import json
-import math
-import operator
 import zipfile
 import zlib
-from dataclasses import asdict, astuple, fields, replace
+from dataclasses import asdict, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,9 +18,7 @@ from gstkit.world.catalogue import CATEGORIES
 from gstkit.world.edits import with_supports
 from gstkit.world.mesh import ItemModel, Material, Part
 from gstkit.world.model import (
-    FIRST_ITEM_ID,
     IMPORTED,
-    LAST_ITEM_ID,
     LATTICE_M,
     Doorway,
     Item,
@@ -32,11 +28,11 @@ from gstkit.world.model import (
     Transform,
     World,
 )
+from gstkit.world.soundness import FARTHEST_M, check_material, check_world
 
 FORMAT = "gst-bench world"
 VERSION = 2
 MOST_BYTES = 2**30  # Unpacked. The largest scene that can be imported is well under this.
-_FARTHEST_M = 1e5
 
 
 class _Writer:
@@ -147,7 +143,7 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
     numbers = np.frombuffer(archive.read("numbers.bin"), "<i4")
     images = {name: archive.read(name) for name in archive.namelist() if name.startswith("images/")}
     materials = [
-        Material(**_tuples(entry | {"image": entry["image"] and images[entry["image"]]}))
+        check_material(Material(**_tuples(entry | {"image": entry["image"] and images[entry["image"]]})))
         for entry in description["materials"]
     ]
 
@@ -165,17 +161,14 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
         # The renderer trusts these, and does not check its indices.
         if faces.min() < 0 or faces.max() >= len(vertices) or (uv is not None and len(uv) != len(vertices)):
             raise ValueError("a part's arrays do not agree")
-        if not np.abs(vertices).max() < _FARTHEST_M:
+        if not np.abs(vertices).max() < FARTHEST_M or not (uv is None or np.isfinite(uv).all()):
             raise ValueError("a vertex is not a place")
         return Part(vertices.astype(np.float32), faces, materials[entry["material"]], uv)
 
     def item(entry: dict[str, Any]) -> Item:
         stored = _tuples(entry["model"])
         model = ItemModel(tuple(map(part, stored["parts"])), stored["size"], stored["top"])
-        transform = Transform(**entry["transform"])
-        if len(model.size) != 3 or not np.abs([*model.size, *astuple(transform)]).max() < _FARTHEST_M:
-            raise ValueError("an object has no size or no place")
-        return replace(Item(**entry), model=model, transform=transform)
+        return replace(Item(**entry), model=model, transform=Transform(**entry["transform"]))
 
     def item_of_version_1(entry: dict[str, Any]) -> Item:
         """Its parts were stored in world coordinates, and it named no support."""
@@ -200,25 +193,8 @@ def _world(description: dict[str, Any], archive: zipfile.ZipFile) -> World:
         items,
         tuple(Light(**_tuples(light)) for light in description["lights"]),
     )
-    _check_references(world)
+    check_world(world)
     return world
-
-
-def _check_references(world: World) -> None:
-    named = {item.room for item in world.items} | {light.room for light in world.lights}
-    named |= {room for door in world.doorways for room in door.rooms}
-    named |= {surface.room for surface in world.surfaces if surface.room is not None}
-    if not named <= set(range(len(world.rooms))):
-        raise ValueError("something is in a room that does not exist")
-    ids = [FIRST_ITEM_ID - 1, *(operator.index(item.id) for item in world.items), LAST_ITEM_ID + 1]
-    if ids != sorted(set(ids)):
-        raise ValueError("its objects are not numbered in order")
-    bottoms = {item.id: item.transform.z for item in world.items}
-    for item in world.items:
-        # A support is lower than what it carries, so no chain of them can be a loop.
-        is_on_an_item = bottoms.get(item.support, math.inf) < item.transform.z  # type: ignore[arg-type]
-        if not is_on_an_item and item.support not in ("floor", "surface", "wall", "ceiling"):
-            raise ValueError(f"object {item.id} rests on something that is not under it")
 
 
 def _tuples(entry: dict[str, Any]) -> dict[str, Any]:

@@ -44,7 +44,15 @@ def test_a_saved_world_loads_exactly_and_is_small(flat, saved):
         (lambda world: world["items"].reverse(), "not numbered"),
         (lambda world: world["items"][0]["model"]["parts"][0].update(bits=[0, 3]), "do not agree"),
         (lambda world: world["items"][0].update(support=16), "not under it"),
-        (lambda world: world["items"][0]["transform"].update(x=float("nan")), "no place"),
+        (lambda world: world["items"][0]["transform"].update(x=float("nan")), "x of a transform"),
+        (lambda world: world["items"][0].update(category=-0.5), "category of a"),
+        (lambda world: world["rooms"][0].update(kind=7), "kind of a room"),
+        (lambda world: world.update(walls=None), "walls of a world"),
+        (lambda world: world.update(height_m=float("inf")), "height_m"),
+        (lambda world: world["lights"][0].update(position=[0, None, 0]), "position of a light"),
+        (lambda world: world["surfaces"][0].update(id=10**30), "id of a surface"),
+        (lambda world: world["materials"][0].update(colour=[0, 0]), "colour of a material"),
+        (lambda world: world["materials"][0].update(colour=[0, 0, 2**31]), "out of range"),
     ],
 )
 def test_a_newer_or_altered_file_is_refused_with_the_cause(saved, change, says):
