@@ -206,8 +206,8 @@ def _use(world):
     from gstkit.render.packed import RoomFinder, pack, placed_parts, portals
 
     assert all(map(math.isfinite, (*world.bounds, world.height_m)))
-    assert all(item.footprint.area and item.category.lower() for item in world.items)
-    assert all(room.floor.exterior and room.kind.lower() for room in world.rooms)
+    assert all(item.footprint.area and isinstance(item.category, str) for item in world.items)
+    assert all(room.floor.exterior and isinstance(room.kind, str) for room in world.rooms)
     assert all(math.isfinite(sum((*light.position, *light.colour, light.radius_m))) for light in world.lights)
     build_atlas(pack(placed_parts(world))[1])
     portals(world), RoomFinder(world)

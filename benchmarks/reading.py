@@ -9,6 +9,7 @@ its own benchmark extracted from it. Neither is the truth, so the disputes are w
 import argparse
 import ast
 import json
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -27,19 +28,42 @@ def mmmu_replies(clone):
             yield "option", row["response"], options, row["pred_indexs"]
 
 
+def held_out_replies(clone):
+    """No rule was written with these in view. They come with no extraction, so a plain search stands in."""
+    for path in sorted(clone.glob("mmmu/example_outputs/*/*/output.json")):
+        for row in json.loads(path.read_text()):
+            if row["question_type"] == "multiple-choice":
+                stated = re.findall(r"^([A-J])$|\(([A-J])\)", row["response"].strip())
+                letter = "".join(stated[0]) if len(set(stated)) == 1 else None
+                yield "option", row["response"], Options(tuple(row["index2ans"].values())), letter
+
+
 def mathvista_replies(clone):
     """Those whose answer is a number.
 
     They are read as angles if they are in degrees, and else as distances.
     """
     problems = json.loads((clone / "data/testmini.json").read_text())
+    for pid, row in _mathvista_rows(clone):
+        if problems[pid]["answer_type"] in ("integer", "float"):
+            kind = "angle" if "degree" in str(problems[pid].get("unit")) else "distance"
+            yield kind, row["response"], None, number(str(row.get("extraction")))
+
+
+def mathvista_choices(clone):
+    problems = json.loads((clone / "data/testmini.json").read_text())
+    for pid, row in _mathvista_rows(clone):
+        if choices := problems[pid]["choices"]:
+            options, theirs = Options(tuple(choices)), str(row.get("extraction")).strip()
+            letter = options.letters[choices.index(theirs)] if theirs in choices else theirs.strip("()")[:1]
+            yield "option", row["response"], options, letter
+
+
+def _mathvista_rows(clone):
     for path in sorted(clone.glob("results/*/output_*.json")):
-        if "code" in path.name or "guess" in path.name:
-            continue
-        for pid, row in json.loads(path.read_text()).items():
-            if problems[pid]["answer_type"] in ("integer", "float") and isinstance(row.get("response"), str):
-                kind = "angle" if "degree" in str(problems[pid].get("unit")) else "distance"
-                yield kind, row["response"], None, number(str(row.get("extraction")))
+        if "code" not in path.name and "guess" not in path.name:
+            rows = json.loads(path.read_text()).items()
+            yield from ((pid, row) for pid, row in rows if isinstance(row.get("response"), str))
 
 
 def long_replies_seconds():
@@ -59,7 +83,9 @@ def main():
     disputes = []
     for name, clone, replies in (
         ("MMMU-Pro", args.mmmu, mmmu_replies),
-        ("MathVista", args.mathvista, mathvista_replies),
+        ("MMMU, held out", args.mmmu, held_out_replies),
+        ("MathVista, numbers", args.mathvista, mathvista_replies),
+        ("MathVista, choices", args.mathvista, mathvista_choices),
     ):
         counts = Counter()
         for kind, reply, options, theirs in replies(clone) if clone else ():
@@ -72,7 +98,16 @@ def main():
             )
             counts[verdict] += 1
             if verdict == "disputed":
-                disputes.append({"set": name, "kind": kind, "ours": ours, "theirs": theirs, "reply": reply})
+                disputes.append(
+                    {
+                        "set": name,
+                        "kind": kind,
+                        "ours": ours,
+                        "theirs": theirs,
+                        "options": options and options.texts,
+                        "reply": reply,
+                    }
+                )
         print(name, dict(counts))
     if args.disputes:
         args.disputes.write_text("".join(json.dumps(each) + "\n" for each in disputes))

@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from gstkit.audit.stills import stills
 from gstkit.audit.survey import ahead_of, pixels_of, place_of, share_on
-from gstkit.audit.witness import Witness, differs, truth_of
+from gstkit.audit.witness import Witness, truth_of
 from gstkit.data import Question
 from gstkit.registry import SPACECAST, VIEWSPATIAL, gst
 from gstkit.scoring.grades import read_answer
@@ -156,8 +156,9 @@ def _target(witness: Witness, question: Question) -> Iterator[str]:
 def _view(witness: Witness, question: Question) -> Iterator[str]:
     truth = truth_of(question)
     pose = Pose(**truth["pose"])
-    view = witness.view(pose, Camera(**truth["camera"]))
-    if differs(witness.picture(question.images[0]), view.colour):
+    camera = Camera(**truth["camera"])
+    view = witness.view(pose, camera)
+    if not witness.is_seen_from(witness.picture(question.images[0]), pose, camera):
         yield "the current view is not what its pose shows"
     if (
         min(abs(place_of(pose) - place_of(each)) for each in witness.route(truth["route"]))

@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from gstkit.audit.survey import Survey, ahead_of, surfaces_seen
-from gstkit.audit.witness import Witness, differs, truth_of
+from gstkit.audit.witness import Witness, truth_of
 from gstkit.data import Question
 from gstkit.world import World, misfit, move_item, remove_item, turn_item
 from gstkit.world.axes import Camera, Pose
@@ -53,7 +53,9 @@ def _picture_problems(
     shown = []
     for number, (image, (pose, camera)) in enumerate(zip(question.images, shots, strict=True), 1):
         view, picture = witness.view(pose, camera), witness.picture(image)
-        if differs(picture.reshape(240, 2, 320, 2, 3).mean(axis=(1, 3)).astype(np.int16), view.colour):
+        if not witness.is_seen_from(
+            picture.reshape(240, 2, 320, 2, 3).mean(axis=(1, 3)).astype(np.int16), pose, camera
+        ):
             yield f"picture {number} is not what its camera shows"
         shown.append(np.bincount(view.ids.ravel(), minlength=witness.world.next_id))
     is_a_chain = "while the camera moved" in words

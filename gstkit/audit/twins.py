@@ -60,7 +60,8 @@ class TwinsCheck:
 
     def _view_problems(self, witness: Witness, question: Question, key: Hashable) -> Iterator[str]:
         truth = truth_of(question)
-        view = witness.view(Pose(**truth["pose"]), Camera(**truth["camera"]))
+        shot = Pose(**truth["pose"]), Camera(**truth["camera"])
+        view = witness.view(*shot)
         codes = np.arange(witness.world.next_id, dtype=np.int16)
         for item in witness.world.items:
             codes[item.id] = self._categories.setdefault(item.category, FIRST_ITEM_ID + len(self._categories))
@@ -69,7 +70,9 @@ class TwinsCheck:
             yield "its world has other objects in the shared view than a twin's"
         if _has_a_patch(~np.isclose(depth, view.depth, rtol=0, atol=DEPTH_ERROR_M)):
             yield "its world has other depths in the shared view than a twin's"
-        error = colour_error(witness.picture(question.images[0]), view.colour)
+        shared = witness.picture(question.images[0])
+        if (error := colour_error(shared, view.colour)) > COLOUR_ERROR:
+            error = colour_error(shared, witness.finely_lit.view(*shot).colour)
         witness.note_error("shared colour", error)
         if error > COLOUR_ERROR:
             yield f"its world has other colours than the shared view, by {error:.0f} levels"

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,13 @@ from scipy import ndimage
 from gstkit.audit.survey import Survey, pixels_of, place_of, share_on
 from gstkit.data import DatasetFolder, Question, frame_indices
 from gstkit.data.frames import count_frames, decode_frames, read_image
+from gstkit.render import Renderer
 from gstkit.world import load_world
 from gstkit.world.axes import Camera, Pose
 
 PICTURE_ERROR = 9  # Mean difference in 8-bit levels between a render and its compressed copy.
+_THIN_WALL = 20  # Levels.
+_FINE_LIGHT = 0.6
 _EASY_WALL = (52, 52, 56)
 
 Pixels = NDArray[np.int16]
@@ -51,6 +54,15 @@ class Witness:
     def picture(self, relative: str) -> Pixels:
         return np.asarray(read_image(self.dataset.locate(relative)), np.int16)
 
+    def is_seen_from(self, picture: Pixels, pose: Pose, camera: Camera) -> bool:
+        """The survey's coarse light can be far off inside shelves, so finer light gives a second opinion."""
+        views = self.view, lambda *shot: self.finely_lit.view(*shot)
+        return not all(differs(picture, view(pose, camera).colour) for view in views)
+
+    @cached_property
+    def finely_lit(self) -> Renderer:
+        return Renderer(self.world, _FINE_LIGHT)
+
     def note_error(self, kind: str, error: float) -> None:
         self._errors[kind] = max(self._errors[kind], round(error, 3))
 
@@ -77,9 +89,9 @@ class Witness:
                 self.sampled(route_file)[index] for index in np.argsort(pixels)[-2:] if pixels[index]
             )
         for index, frame in zip(frames, decode_frames(path, frames), strict=True):
-            view = self.renderer.view(route[index], camera)
+            view = self.view(route[index], camera)
             picture = frame.to_ndarray(format="rgb24").astype(np.int16)
-            if differs(picture, view.colour):
+            if not self.is_seen_from(picture, route[index], camera):
                 return f"frame {index} of the video is not what its route shows"
             if boxed and not _is_boxed(picture, view.ids == boxed):
                 return f"frame {index} of the video has no red box round the target"
@@ -90,16 +102,19 @@ class Witness:
     ) -> float:
         """How well what a route sees lies on a map, from 0 to 1."""
         picture = self.picture(image)
-        solid = (
-            np.abs(picture - _EASY_WALL).max(axis=2) < 20 if level == "easy map" else picture[..., 0] < 128
-        )
+        solid = closed = picture[..., 0] < 128
+        if level == "easy map":  # A dark rug is nearly a wall's colour, and the outdoors is pure white.
+            unlike_a_wall = np.abs(picture - _EASY_WALL).max(axis=2)
+            closed = (unlike_a_wall == 0) | (picture == 255).all(axis=2)
+            # In a large building an inner wall is about a pixel wide, and shows only as a darker line.
+            solid = (unlike_a_wall < 20) | (ndimage.black_tophat(picture.mean(axis=2), 4) > _THIN_WALL)
         walls, floor = (pixels_of(places, drawing) for places in self._seen(route_file))
         # Floor shows under furniture too, so it only settles near ties.
         on_walls = share_on(ndimage.binary_dilation(solid), walls)
         return (
             0.6 * on_walls
-            + 0.3 * share_on(~solid, self.walked(route_file, drawing))
-            + 0.1 * share_on(~solid, floor)
+            + 0.3 * share_on(~closed, self.walked(route_file, drawing))
+            + 0.1 * share_on(~closed, floor)
         )
 
     def walked(self, route_file: str, drawing: Mapping[str, Any]) -> Any:

@@ -162,7 +162,8 @@ class ServiceBackend(Backend):
         response = getattr(error, "response", None)
         if status := getattr(error, "status_code", None) or getattr(error, "code", None):
             self._reached = True
-            said = json.dumps(error.details) if hasattr(error, "details") else getattr(response, "text", "")
+            details = getattr(error, "details", None)  # Where Google's client keeps the body.
+            said = json.dumps(details) if isinstance(details, dict | list) else getattr(response, "text", "")
             return Refusal(status, said, getattr(response, "headers", {}))
         kinds = {kind.__name__ for each in (error, error.__cause__) for kind in type(each).__mro__}
         cause = self._scrub(str(error.__cause__ or error) or str(error))

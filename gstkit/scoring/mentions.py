@@ -269,7 +269,7 @@ _OPTION = r"(?i:option|choice|map|image|letter|route|trajectory|plan|picture)"
 def _letter(last: str) -> re.Pattern[str]:
     small = f"[a-{last.lower()}]"
     return re.compile(
-        rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'&-])(?P<upper>[A-{last}])(?![\w'&]|-\w|\.\w)"
+        rf"(?:\b{_OPTION} {STRESS}?)?(?<![\w'&∠△⊙-])(?P<upper>[A-{last}])(?![\w'&]|-\w|\.\w)"
         rf"|\b{_OPTION} (?P<named>(?![ai] \w){small}\b)"
         rf"|(?<![\w'])\(?(?P<bracketed>{small})\)"
         rf"|^\W{{0,4}}(?P<alone>{small})(?:\W{{0,4}}$|(?=,? (?:because|since|or {small}\b)))"

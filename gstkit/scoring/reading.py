@@ -66,6 +66,8 @@ _REFUSES = re.compile(
 _GUESSES = re.compile(r"\b(?:but|guess|estimate|say|probably|likely|closest|however|still)\b", re.I)
 _SUPPOSES = re.compile(r"\b(?:if|unless)\b|\?$", re.I)
 _SUPPOSING = re.compile(r"\b(?:if|suppose|maybe|perhaps|whether)\b[^.\n]*$", re.I)
+_EXAMPLE = re.compile(r"\bfor (?:example|instance), if\b[^.\n]*$", re.I)
+_SENTENCE_REACH = 200
 # What a client or a harness writes in the place of a reply.
 _ERROR = re.compile(
     r"\A\W*+(?:(?:api |an? )?(?:\w+\.)*\w*(?:error|exception)\b|traceback|failed to"
@@ -78,6 +80,13 @@ _ERROR = re.compile(
 _A_RANGE = re.compile(
     r"\d ?(?:[a-z°]{1,8} ?)?(?:-|~| to ) ?-?\d|\bbetween \S+(?: \S+)? and\b"
     r"|\b(?:more|less) than \d|\bat (?:least|most) \d",
+    re.I,
+)
+# The letter's place is marked with a zero byte.
+_AS_AN_OPTION = re.compile(
+    r"\(\0\)|\.\0$|^\W*\0(?:[):,]| because| since| rather| instead| -| \(|$)"
+    r"|(?:\b(?:is|it's|be|so|thus|therefore|hence|actually|wait|no|guess|think|probably|likely"
+    r"|suggests|indicates)|[:→>]),? \W?\0(?! ?[=≈]| [a-z]+ [a-z]+ of\b)",
     re.I,
 )
 _CONCLUSION = re.compile(r"\W*(?:therefore|thus|hence|so|in conclusion|in total)\b", re.I)
@@ -130,7 +139,10 @@ def read(reply: str, find: Finder) -> Value | None:
         marker = markers[index]
         stated, rest = _stated(marker[0], text[marker.end() : ends[index]])
         is_supposed = _SUPPOSES.search(stated) or _SUPPOSING.search(before(text, marker.start()))
-        if is_supposed and (index or isinstance(reply, Excerpt) or "example" in before(text, marker.start())):
+        is_an_example = _EXAMPLE.search(text[max(0, marker.start() - _SENTENCE_REACH) : marker.start()])
+        if is_an_example or (
+            is_supposed and (index or isinstance(reply, Excerpt) or "example" in before(text, marker.start()))
+        ):
             if _sentences(stated, find):
                 return None
             continue
@@ -257,7 +269,7 @@ def _prose(text: str, find: Finder) -> Value | None:
     """The answer of a text that marks none. Numbers that count other things may still be what it comes to."""
     value = _among_mentions(text, find)
     if value is None or isinstance(value, str):
-        return value
+        return value if any(_offers(sentence, value) for sentence in _sentences(text, find)) else None
     if _concludes_otherwise(value, text, find):
         return None
     sentences = _sentences(text, find)
@@ -274,6 +286,19 @@ def _prose(text: str, find: Finder) -> Value | None:
     ):
         return value
     return value if _ends_on(value, _ASIDE.sub(" ", text), find, has_a_unit) else None
+
+
+def _offers(sentence: _Sentence, letter: Value | None) -> bool:
+    """Whether a letter stands as an option, and not as the name of a point, an angle or a room."""
+    text = sentence.text
+    return any(
+        m.asserted
+        or sentence.bare
+        or m.end - m.start > 1
+        or _AS_AN_OPTION.search(f"{before(text, m.start)}\0{text[m.end : m.end + 12]}")
+        for m in sentence.mentions
+        if m.value == letter
+    )
 
 
 def _ends_on(value: Value, text: str, find: Finder, has_a_unit: bool) -> bool:
@@ -334,7 +359,7 @@ def _settle(sentence: _Sentence, marked: bool = False) -> Value | None:
     gaps = [text[a.end : b.start] for a, b in pairwise(mentions) if a.value != b.value]
     if _converts(text, mentions):
         return mentions[0].value
-    is_a_list = _ALTERNATIVE.search(gaps[0]) or ("," in gaps[0] and _RANGE.fullmatch(gaps[0]))
+    is_a_list = _ALTERNATIVE.search(gaps[0]) or (re.search(",|and", gaps[0]) and _RANGE.fullmatch(gaps[0]))
     explained = bool(_EXPLAINS.search(gaps[0])) and not is_a_list
     if marked and explained:
         return mentions[0].value

@@ -14,6 +14,7 @@ import pytest
 
 import gst_bench
 from gstkit.board import Entrant, open_board
+from gstkit.data import read_predictions
 from gstkit.errors import InputError
 
 
@@ -194,3 +195,13 @@ print(next(line.split()[1] for line in open("/proc/self/status") if "VmHWM" in l
         [sys.executable, "-c", program, *bombs(tmp_path)], capture_output=True, text=True
     ).stdout.split()
     assert refused == ["True"] * 4 and int(peak_kb) < 700_000
+
+
+def test_an_archive_whose_names_are_not_text_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "log.eval", "w") as archive:
+        archive.writestr("é.json", "{}")
+    (tmp_path / "log.eval").write_bytes(
+        (tmp_path / "log.eval").read_bytes().replace("é".encode(), b"\xf4\xe8")
+    )
+    with pytest.raises(InputError, match=r"log\.eval"):
+        read_predictions(tmp_path / "log.eval")

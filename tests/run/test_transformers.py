@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -28,15 +30,26 @@ def colour_prompt(colour, pictures=1):
     return Prompt("u", GLOBAL_TASKS[0], (*[picture] * pictures, "What colour is this? Answer in one word."))
 
 
-def started(source, max_tokens=6):
-    backend = TransformersBackend(str(source), max_tokens)
+def started(source, **options):
+    backend = TransformersBackend(str(source), 6, **options)
     backend.start()
     return backend
 
 
-def test_a_real_model_sees_the_picture_and_a_prompt_past_its_context_fails():
-    backend = started(SMOL)
-    reply = backend.ask(colour_prompt("red"))
+def test_a_real_model_sees_each_picture_of_a_batch_and_a_prompt_past_its_context_fails():
+    backend = started(SMOL, batch_size=2)
+    passes, generate = [], backend._model.generate
+    backend._model.generate = lambda **inputs: passes.append(len(inputs["input_ids"])) or generate(**inputs)
+    longer = colour_prompt("blue")
+    with ThreadPoolExecutor(2) as pool:
+        reply, other = pool.map(
+            backend.ask, [colour_prompt("red"), replace(longer, parts=("Look at this.", *longer.parts))]
+        )
+    assert (passes, "blue" in other.text.lower(), other.input_tokens > reply.input_tokens) == (
+        [2],
+        True,
+        True,
+    )
     assert ("red" in reply.text.lower(), reply.finish_reason) == (True, "stop")
     assert 64 < reply.input_tokens < 128, "one picture is 64 tokens when it is not tiled"
     with pytest.raises(RequestFailed, match="the model reads 8,192"):

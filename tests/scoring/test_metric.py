@@ -1,5 +1,6 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import evaluate
 import numpy as np
@@ -74,3 +75,15 @@ def test_the_example_on_the_card_holds(imported, monkeypatch):
     names = {}
     exec(example, names)
     assert names["result"]["counts"]["average"] == 2
+
+
+def test_a_process_with_no_rows_does_not_hold_up_the_others(tmp_path):
+    def load(number):
+        shared = {"num_process": 2, "experiment_id": "one", "cache_dir": str(tmp_path), "timeout": 20}
+        return evaluate.load(str(bundled("metrics/gst_metric")), process_id=number, **shared)
+
+    first, second = load(0), load(1)
+    with ThreadPoolExecutor(2) as pool:
+        whole = pool.submit(first.compute, **MIXED)
+        idle = pool.submit(second.compute, predictions=[], references=[], tasks=[])
+        assert (whole.result()[ANGLE], idle.result()) == (50, None)

@@ -9,6 +9,10 @@ from tests.scoring.reference import cases
 
 # Model-labelled: each value is what the reply states, or None where it hedges or states nothing.
 DISTANCES = [
+    (
+        "For example, if the sofa stood right against the far wall of the next room, the answer would be 3.",
+        None,
+    ),
     ("=> 6.5", 6.5),
     ("3 m and 3.5 m more -> 6.5", 6.5),
     ("It is > 6.5", None),
@@ -157,6 +161,13 @@ POINTS = [
     ("In the kitchen.", None),
 ]
 CHOICES = [
+    ("From what is given, we find that ∠C = 85°.", None),
+    ("Since D is the middle of the hall, the walk is 8 m long.", None),
+    ("The walk ends at point B. However, no option shows that.", None),
+    ("Answer: Both (A) and (C) can be considered correct.", None),
+    ("The corridor bends twice, so it is C.", "C"),
+    ("The walk goes through the building of map D.", "D"),
+    ("Only (B) has two corridors.", "B"),
     ("B)", "B"),
     ("[b]", "B"),
     ("the answer is c.", "C"),

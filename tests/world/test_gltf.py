@@ -173,3 +173,9 @@ def test_an_unusable_file_is_refused_with_its_name_and_the_cause(tmp_path, says)
     with pytest.raises(InputError, match=says) as refusal:
         import_gltf(tmp_path / "scene.gltf")
     assert "scene.gltf" in str(refusal.value)
+
+
+def test_a_file_of_brackets_is_refused_by_name(tmp_path):
+    (tmp_path / "deep.gltf").write_text("[" * 200_000)
+    with pytest.raises(InputError, match=r"deep\.gltf is not glTF"):
+        import_gltf(tmp_path / "deep.gltf")
