@@ -37,15 +37,24 @@ class Roster:
         return entries
 
     def pairs(self, on_global: Sequence[Entry], on_local: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
-        """Those that were paired outright. Of the rest, one owner's entries of one name pair in turn."""
+        """Those that were paired outright. Of the rest, one owner's entries of one name pair in turn.
+
+        The name that they came under counts too, so that renaming one does not part them.
+        """
         free = {entry.id: entry for entry in sorted(on_local, key=_when)}
         stated = {note.entry: note.local for note in self._store.notes(Amendment) if note.local}
         partners = {entry: free[local] for entry, local in stated.items() if local in free}
         free = {key: entry for key, entry in free.items() if key not in stated.values()}
         for entry in sorted((each for each in on_global if each.id not in stated), key=_when):
-            if own := next((key for key, local in free.items() if _go_together(entry, local)), None):
+            if own := next((key for key, local in free.items() if self._go_together(entry, local)), None):
                 partners[entry.id] = free.pop(own)
         return [(entry, partners[entry.id]) for entry in on_global if entry.id in partners]
+
+    def _go_together(self, first: Entry, second: Entry) -> bool:
+        """The command has no sender: it is the operator's, and pairs with whatever has no account."""
+        a, b = (self._entries[each.id].submission for each in (first, second))
+        is_one_name = a.model.name == b.model.name or first.model.name == second.model.name
+        return is_one_name and a.user == b.user and len({a.sender, b.sender} - {""}) <= 1
 
     def entry(self, entry: str) -> Entry:
         if found := self.entries().get(entry):
@@ -63,9 +72,3 @@ class Roster:
 
 def _when(entry: Entry) -> str:
     return entry.submission.at
-
-
-def _go_together(first: Entry, second: Entry) -> bool:
-    """The command has no sender: it is the operator's, and pairs with whatever has no account."""
-    a, b = first.submission, second.submission
-    return a.model.name == b.model.name and a.user == b.user and len({a.sender, b.sender} - {""}) <= 1

@@ -55,9 +55,15 @@ def process_results(doc: Doc, results: Sequence[str]) -> dict[str, Any]:
 
 
 def average(marks: Sequence[Doc]) -> float:
-    """The plain mean of the tasks among these marks, which serves for a competency and for one task too."""
+    """The benchmark's own average of these marks, which serves for one task too."""
     scores = scores_of(marks)
     return scores.average.score if scores else math.nan
+
+
+def competency(marks: Sequence[Doc]) -> float:
+    """Of one competency's marks. A benchmark may weigh them otherwise than in its average."""
+    scores = scores_of(marks)
+    return next(iter(scores.competencies.values())).score if scores else math.nan
 
 
 def interval_low(marks: Sequence[Doc]) -> float:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -87,7 +88,15 @@ def latex(table: Table) -> str:
     def shown(cell: Cell) -> str:
         text = cell.text.replace("-", "$-$").replace("<", "$<$")
         text = rf"\textbf{{{text}}}" if cell.is_best else text
-        return rf"{text} {{\scriptsize {cell.bounds.replace('-', '$-$')}}}" if cell.bounds else text
+        return stacked([text, rf"\scriptsize{cell.bounds.replace('-', '$-$')}"], "r") if cell.bounds else text
+
+    def stacked(lines: Sequence[str], side: str) -> str:
+        """The table is shrunk to the page's width, so whatever is wide makes all of it small."""
+        joined = r"\\".join(lines)
+        return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{joined}\end{{tabular}}" if lines[1:] else joined
+
+    def wrapped(text: str, letters: int, side: str) -> str:
+        return stacked([*map(_tex, textwrap.wrap(text, letters, break_long_words=False))], side)
 
     def line(cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \\"
@@ -95,7 +104,7 @@ def latex(table: Table) -> str:
     groups, rules, start = [""], [], 2
     for group, own in groupby(table.columns, lambda column: column.group):
         size = len(list(own))
-        groups.append(rf"\multicolumn{{{size}}}{{c}}{{{_tex(group)}}}")
+        groups.append(rf"\multicolumn{{{size}}}{{c}}{{{wrapped(group, 10 * size, 'c')}}}")
         rules += [rf"\cmidrule(lr){{{start}-{start + size - 1}}}"] if group else []
         start += size
     titles = (r"\shortstack{" + r"\\".join(map(_tex, c.title.rsplit(" ", 1))) + "}" for c in table.columns)
@@ -108,12 +117,12 @@ def latex(table: Table) -> str:
             if heading
             else []
         )
-        body += [line([_tex(label), *map(shown, cells)]) for label, cells in rows]
+        body += [line([wrapped(label, 22, "l"), *map(shown, cells)]) for label, cells in rows]
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs} and \usepackage{graphicx}.",
             r"\begin{table*}[t]",
-            r"\centering",
+            r"\centering\setlength{\tabcolsep}{3pt}",
             rf"\caption{{{_tex(' '.join([table.caption, *table.notes]))}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",

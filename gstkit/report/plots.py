@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from gstkit.errors import InputError
 from gstkit.report.tables import Labelled
@@ -77,6 +78,8 @@ def plot(runs: Labelled, kind: str, file_format: str, width_inches: float = COLU
         )
         names = [textwrap.fill(label, int(17 * width_inches)) for label in handles]
         figure.legend(list(handles.values()), names, loc="outside lower center", frameon=False)
+        if kind == "radar":  # The layout leaves too little room for the label at the top.
+            figure.suptitle(" ")
         content = io.BytesIO()
         undated = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}.get(file_format)
         figure.savefig(content, format=file_format, dpi=300, metadata=undated)
@@ -167,7 +170,11 @@ def _against(axes: Any, runs: Labelled, kind: str) -> dict[str, Any]:
             xs, _scores(estimates), _errors(estimates), capsize=1.5, elinewidth=0.6, **look
         )
     axes.set(xlabel=title, xscale="linear" if kind == "difficulty" else "log")
-    if kind != "cost":
+    if kind == "cost":  # Matplotlib's own labels on this scale are formulas, which `_STYLE` turns off.
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
         ticks = sorted({x for points in series.values() for x, _ in points})
         axes.set_xticks(ticks, [_DIFFICULTIES[int(x)] if kind == "difficulty" else f"{x:g}" for x in ticks])
         axes.minorticks_off()

@@ -196,4 +196,7 @@ def notes_of(runs: Labelled) -> list[str]:
         given = [f"Input: {run.provenance.input}."] if run.provenance.input else []
         for note in (*given, *run.scores.notes):
             concerned.setdefault(note, []).append(label)
-    return [note if len(own) == len(runs) else f"{', '.join(own)}: {note}" for note, own in concerned.items()]
+    return [
+        note if len(own) == len(runs) else f"{', '.join(dict.fromkeys(own))}: {note}"
+        for note, own in concerned.items()
+    ]

@@ -172,7 +172,7 @@ _FINDERS: dict[str, reading.Finder] = {
 def _to_be_read(reply: str) -> str:
     if len(reply) < _SHORTEST_THOUGHT or isinstance(reply, options.Letters):
         return reply
-    aloud = spoken(reply).strip()
+    aloud = reading.own_turn(spoken(reply)).strip()
     if len(aloud) <= LONGEST_REPLY:
         return CutOff(aloud) if isinstance(reply, CutOff) else aloud
     # Its first sentence has lost its beginning.

@@ -68,6 +68,9 @@ _SUPPOSES = re.compile(r"\b(?:if|unless)\b|\?$", re.I)
 _SUPPOSING = re.compile(r"\b(?:if|suppose|maybe|perhaps|whether)\b[^.\n]*$", re.I)
 _EXAMPLE = re.compile(r"\bfor (?:example|instance), if\b[^.\n]*$", re.I)
 _SENTENCE_REACH = 200
+_NEW_TURN = re.compile(r"\n\n(?:Question|Human|User):")
+_TURN_END = 300  # Characters before a new turn, in which the earlier one must have ended.
+_ANSWERED = re.compile(r"\W{0,4}\w")
 # What a client or a harness writes in the place of a reply.
 _ERROR = re.compile(
     r"\A\W*+(?:(?:api |an? )?(?:\w+\.)*\w*(?:error|exception)\b|traceback|failed to"
@@ -180,6 +183,18 @@ def _ends_in_a_number(text: str, end: int, after_the_marker: str) -> bool:
         and not _SENTENCE_END.search(after_the_marker[:-1] + "x")
     )
     return is_open and bool(re.search(r"\d\.?$|(?:-|\bto|\bor)$", text))
+
+
+def own_turn(reply: str) -> str:
+    """Without the questions that a model goes on to make up and answer, once it has answered or refused."""
+    turn = _NEW_TURN.search(reply)
+    own = reply[max(0, turn.start() - _TURN_END) : turn.start()] if turn else ""
+    has_ended = (
+        _REFUSES.search(own)
+        or any(_ANSWERED.match(own, found.end()) for found in _MARKER.finditer(own))
+        or "答案" in own
+    )
+    return reply[: turn.start()] if turn and has_ended else reply
 
 
 def is_marked(reply: str) -> bool:

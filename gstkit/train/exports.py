@@ -83,9 +83,13 @@ def export(
     if not 0 <= validation < 1:
         raise InputError(f"{argument('validation')} is a share of the scenes, such as 0.1; got {validation}")
 
+    has_video = any(folder.benchmark.has_video for folder in (dataset, *mix))
+
     def source(folder: DatasetFolder, name: str) -> ExportedConfig:
         protocol = None
-        if asked or tool.frames == "always":
+        if has_video and not folder.benchmark.has_video:  # In a mix, frames are for those that have video.
+            protocol = Protocol()
+        elif asked or tool.frames == "always":
             protocol = Protocol(folder.sampled_frames if frames is None else frames, frame_size)
         wanted = chosen if tasks else None
         return ExportedConfig(folder, name, protocol, wanted, tool.trains, reasoning, validation, stages)

@@ -146,11 +146,12 @@ def write_lmms_eval(order: Order) -> None:
 
 def _lmms_task(name: str, folder: Path, tasks: list[str], max_tokens: int) -> str:
     ours = "!function gstkit.harness.lmms_task"
-    groups = [*(TASKS[task].competency for task in tasks), *map(metric_name, tasks)]
+    groups = {TASKS[task].competency: "competency" for task in tasks}
+    groups |= dict.fromkeys(map(metric_name, tasks), "average")
     aggregations = {LMMS_METRIC: "average", "interval_low": "interval_low", "interval_high": "interval_high"}
     metrics = "".join(
         f"  - {{metric: {metric}, aggregation: {ours}.{function}, higher_is_better: true}}\n"
-        for metric, function in (aggregations | dict.fromkeys(groups, "average")).items()
+        for metric, function in (aggregations | groups).items()
     )
     return f"""\
 # Written by `gst-bench export --format lmms-eval`. If this folder moves, run that command again.

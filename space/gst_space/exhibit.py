@@ -66,7 +66,8 @@ def exhibit(dataset: DatasetFolder, question: Question) -> Exhibit:
     rate = _frames_a_second(dataset, question.video) if runs and question.video else _FRAMES_A_SECOND
     sightings = [(first / rate, (last + 1) / rate) for first, last in runs]
     letters = "".join(sorted(set(named))) or string.ascii_uppercase[:4]
-    reveal = {name: media_url(path) for name, path in truth.get("reveal", {}).items()}
+    before_first = sorted(truth.get("reveal", {}).items(), reverse=True)
+    reveal = {name: media_url(path) for name, path in before_first}
     return Exhibit(question, task, parts, letters, chart, sightings, reveal)
 
 

@@ -26,6 +26,7 @@ def test_a_second_version_leaves_the_first_pair_alone_and_a_pair_can_be_stated(b
         return {first.id: second.id for first, second in board.local_pairs()}
 
     one, its_local, two, other_local = send(0.2), send(0.9, LOCAL, "10.0.0.1"), send(0.6), send(0.3, LOCAL)
+    board.rename(one, "seer, first try")
     assert pairs() == {one: its_local, two: other_local}
     board.pair(two, its_local)
     assert pairs() == {two: its_local, one: other_local}

@@ -125,3 +125,11 @@ def test_the_log_of_another_lmms_eval_task_is_refused(tmp_path):
     (tmp_path / "log").write_text('{"doc_id": 0, "filtered_resps": "A", "accuracy": 1}')
     with pytest.raises(InputError, match="line 1: this lmms-eval sample has no uid"):
         read_predictions(tmp_path / "log")
+
+
+def test_lmms_eval_weighs_a_level_of_spacecast_by_its_questions():
+    from gstkit.harness.lmms_task import competency
+    from gstkit.harness.marks import mark
+
+    marks = [mark("L1 / Distance", "s", "A", "A", False)] * 3 + [mark("L1 / Occlusion", "s", "A", "B", False)]
+    assert competency(marks) == 75

@@ -13,10 +13,13 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+import gst_bench
 from gstkit.data import read_predictions
+from gstkit.harness.marks import metric_name
 from gstkit.run import Protocol, grade_run, run_model
 from gstkit.train import export
 from tests.run.endpoint import completion, error, serve
+from tests.siblings.releases import write_spacecast
 
 pytestmark = pytest.mark.heavy
 
@@ -34,8 +37,8 @@ STYLES = (
 
 def reply_to(_, body):
     """Depends on every word and pixel, and their order. Equal replies mean equal prompts."""
-    [message] = body["messages"]
-    seen = hashlib.sha256()
+    *system, message = body["messages"]
+    seen = hashlib.sha256(repr([each["role"] for each in system]).encode())
     for part in message["content"]:
         if part["type"] == "text":
             seen.update((text := part["text"]).encode())
@@ -86,13 +89,19 @@ def tool(server, tmp_path):
 
 
 @pytest.fixture
+def siblings(tmp_path):
+    return gst_bench.import_release(write_spacecast(tmp_path / "release"), tmp_path / "spacecast-bench")
+
+
+@pytest.fixture
 def ours(server, imported, tmp_path, monkeypatch):
     """The same server's run through `gst-bench run`."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
-    def run(config):
-        options = {"config": config, "protocol": Protocol(FRAMES), "base_url": server.url}
-        return grade_run(run_model("openai/model", imported, tmp_path / config, **options), imported)
+    def run(config, data=imported):
+        protocol = Protocol(FRAMES) if data.benchmark.has_video else None
+        options = {"config": config, "protocol": protocol, "base_url": server.url}
+        return grade_run(run_model("openai/model", data, tmp_path / config, **options), data)
 
     return run
 
@@ -107,25 +116,37 @@ def check(reported, log, run, cli):
     assert run.dataset.grade(read_predictions(log), run.config) == run.grades
     scored = json.loads(cli("score", log, "--data", run.dataset.path, "--json").out)
     assert 0 < scored["average"] < 100
-    assert reported == pytest.approx(figures(scored), abs=1e-9)
+    named = [{metric_name(name): value for name, value in own.items()} for own in (reported, figures(scored))]
+    assert named[0] == pytest.approx(named[1], abs=1e-9)
     assert figures(scored) == figures(run.scores.as_dict())
 
 
-@pytest.mark.parametrize(("config", "log_format"), [("GST-Bench", "eval"), ("GST-Bench-Local", "json")])
+@pytest.mark.parametrize(("name", "log_format"), [("imported", "eval"), ("siblings", "json")])
 def test_inspect_asks_our_prompts_and_gives_our_scores(
-    tool, ours, server, imported, tmp_path, cli, config, log_format
+    tool, ours, server, request, tmp_path, cli, name, log_format
 ):
     from inspect_ai.log import read_eval_log
 
-    arguments = [f"-T{name}" for name in (f"data={imported.path}", f"config={config}", f"frames={FRAMES}")]
+    data = request.getfixturevalue(name)
+    config = data.config_name()
+    arguments = [
+        f"-Tdata={data.path}",
+        f"-Tconfig={config}",
+        *[f"-Tframes={FRAMES}"] * data.benchmark.has_video,
+    ]
     model = "--model", "openai-api/mock/model"
     tool(BIN / "inspect", "eval", "gstkit/gst_bench", *model, *arguments, "--log-format", log_format)
-    assert {(r.body["temperature"], r.body["max_tokens"]) for r in server.requests} == {(0, 1024)}
+    assert {(r.body["temperature"], r.body["max_tokens"]) for r in server.requests} == {
+        (0, data.benchmark.asking.max_tokens)
+    }
 
     [log] = (tmp_path / "logs").glob(f"2*.{log_format}")
     [score] = read_eval_log(log, header_only=True).results.scores
     check(
-        {name: metric.value for name, metric in score.metrics.items()}, tmp_path / "logs", ours(config), cli
+        {name: metric.value for name, metric in score.metrics.items()},
+        tmp_path / "logs",
+        ours(config, data),
+        cli,
     )
 
 
@@ -141,16 +162,27 @@ def lmms_eval(tool, imported, tmp_path, server):
     return run
 
 
-def test_lmms_eval_asks_our_prompts_and_gives_our_scores(lmms_eval, ours, server, tmp_path, cli):
-    output = lmms_eval("--tasks", "gst_bench,gst_bench_local")
-    assert {(r.body["temperature"], r.body["max_tokens"]) for r in server.requests} == {(0, 1024)}, output
+def test_lmms_eval_asks_our_prompts_and_gives_our_scores(
+    lmms_eval, ours, server, imported, siblings, tmp_path, cli
+):
+    export(siblings, "lmms-eval", tmp_path / "tasks/sibling")
+    output = lmms_eval("--tasks", "gst_bench,gst_bench_local,spacecast_bench")
+    assert {(r.body["temperature"], r.body["max_tokens"]) for r in server.requests} == {
+        (0, 1024),
+        (0, 3072),
+    }, output
 
     [results] = (tmp_path / "logs").glob("*/*_results.json")
-    for config, task in (("GST-Bench", "gst_bench"), ("GST-Bench-Local", "gst_bench_local")):
+    for config, data in (
+        ("GST-Bench", imported),
+        ("GST-Bench-Local", imported),
+        ("SpaceCast-Bench", siblings),
+    ):
+        task = config.lower().replace("-", "_")
         [log] = (tmp_path / "logs").glob(f"*/*_samples_{task}.jsonl")
         metrics = json.loads(results.read_text())["results"][task]
         reported = {k.removesuffix(",none"): v for k, v in metrics.items() if "," in k and "stderr" not in k}
-        check(reported, log, ours(config), cli)
+        check(reported, log, ours(config, data), cli)
 
 
 def test_a_request_that_failed_in_lmms_eval_is_missing_and_its_error_is_not_an_answer(

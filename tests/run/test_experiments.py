@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 import subprocess
 
@@ -80,6 +81,16 @@ def test_a_table_holds_the_scores_and_a_figure_is_drawn(cli, runs, tmp_path):
     for kind in ("bars", "radar"):
         assert cli("plot", *runs, "--kind", kind, "--out", tmp_path / "figure.pdf").status == 0
         assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("kind", ["frames", "cost"])
+def test_a_figure_against_a_setting_has_plain_numbers_on_its_axis(ask, cli, imported, tmp_path, kind):
+    runs = [tmp_path / str(frames) for frames in (1, 3)]
+    for frames, out in zip((1, 3), runs, strict=True):
+        ask("--limit", 2, "--frames", frames, "--price", 10 * frames**3, 0, "--out", out)
+    cli("plot", *runs, "--data", imported.path, "--kind", kind, "--out", tmp_path / "figure.svg")
+    texts = re.findall(r"<!-- (.*?) -->", (tmp_path / "figure.svg").read_text())
+    assert "3" in texts and not any("$" in text for text in texts)
 
 
 def test_the_latex_compiles_whatever_a_model_is_called(cli, runs, tmp_path):

@@ -161,6 +161,9 @@ POINTS = [
     ("In the kitchen.", None),
 ]
 CHOICES = [
+    ("The answer is C.\n\nQuestion: How many legs has a spider?\n\nThe answer is D.", "C"),
+    ("I cannot tell from these frames.\n\nQuestion: Which is even?\n\nThe answer is B.", None),
+    ("Let me work through this.\n\nQuestion: which map is it?\n\nThe answer is B.", "B"),
     ("From what is given, we find that ∠C = 85°.", None),
     ("Since D is the middle of the hall, the walk is 8 m long.", None),
     ("The walk ends at point B. However, no option shows that.", None),

@@ -78,3 +78,20 @@ def test_an_option_whose_text_is_always_right_is_found(people):
 
     found = best_shortcuts(Planted())["ViewSpatial-Bench"]
     assert found["average"] == 100 and "text" in found["solver"]
+
+
+def test_a_training_set_of_a_stated_size_repeats_no_question_and_mixes_with_another(
+    built, generated, tmp_path
+):
+    dense = built(
+        "dense",
+        benchmark="viewspatial",
+        scenes=0,
+        train_questions=24,
+        tasks=["person-perspective-relative-direction"],
+    )
+    questions = list(dense.questions(dense.config_name()))
+    assert len({(q.texts, q.images) for q in questions}) == len(questions) == 24
+    counts = export(dense, "trl", tmp_path, mix=[generated], frames=1)
+    rows = [json.loads(line) for line in (tmp_path / "train/metadata.jsonl").read_text().splitlines()]
+    assert len(rows) == sum(counts.values()) > 24 and set(counts) == {dense.config_name(), "GST-Train"}

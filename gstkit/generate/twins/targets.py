@@ -30,6 +30,7 @@ LOOSE_THINGS = (
     "ladder", "telescope", "safe", "barrel", "grandfather clock",
 )
 # fmt: on
+_PART_OF = {"ladder": ("bunk bed",)}
 SPOT_EVERY_M = 0.3
 WALL_GAP_M = 0.04
 ROUTE_CLEAR_M = 0.35
@@ -132,7 +133,7 @@ def _box_points(at_wall: np.ndarray, inward: np.ndarray, size: Sequence[float]) 
 def unused_things(worlds: Sequence[World]) -> list[str]:
     """The loose things that a question could name, since nothing in these worlds bears a like name."""
     present = {item.category for world in worlds for item in world.items}
-    alike = {name: (name, *CATEGORIES[name].lookalikes) for name in LOOSE_THINGS}
+    alike = {name: (name, *CATEGORIES[name].lookalikes, *_PART_OF.get(name, ())) for name in LOOSE_THINGS}
     return [name for name in alike if not any(word in other for word in alike[name] for other in present)]
 
 
