@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # Modules are compiled when they are first imported, not at install, and must be kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-wheel test-heavy lint requirements
+.PHONY: demo test test-sets test-wheel test-heavy lint requirements
 
 demo: $(VENV)/.base
 	$(BIN)/gst-bench demo
@@ -13,6 +13,11 @@ demo: $(VENV)/.base
 test: $(VENV)/.dev
 	@.ci/browser
 	$(BIN)/pytest -n auto
+
+# Compiles the renderer, and builds the sets that the tests share, into the folder that GST_TEST_SETS names.
+test-sets: $(VENV)/.dev
+	@.ci/browser
+	$(BIN)/pytest --setup-only --quiet tests/generate/test_twins.py tests/siblings/test_generating.py > /dev/null
 
 test-wheel: $(VENV)/.dev
 	$(BIN)/pytest -m installed tests/test_distribution.py

@@ -3,25 +3,29 @@
 python benchmarks/building.py quick      from a cold start, with nothing compiled
 python benchmarks/building.py scaling    2 scenes against 20
 python benchmarks/building.py full       the evaluation configs; add a folder to keep the set
-python benchmarks/building.py twins      4 scenes of `full`: plain, as twins, and secret
-python benchmarks/building.py training   a training scene of `full`, against one of a set of a stated size
+python benchmarks/building.py twins      3 scenes of `full`: plain, as twins, and secret
+python benchmarks/building.py training   a training set of a stated size, against the first release's
 python benchmarks/building.py siblings   `quick` of SpaceCast-Bench and of ViewSpatial-Bench
 """
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from pathlib import Path
 
+FIRST_RELEASE = "3397124"
 
-def build(out, *arguments, **environment):
+
+def build(out, *arguments, code=None, **environment):
     """Seconds, CPU seconds, the largest process's peak memory in MiB, and frames rendered."""
     command = [sys.executable, "-m", "gstkit.cli", "build", "--out", out, *map(str, arguments)]
     start = time.perf_counter()
-    process = subprocess.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=code, env=os.environ | environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     if status:
@@ -35,9 +39,19 @@ def build(out, *arguments, **environment):
     return seconds, cpu, mib, frames
 
 
-def cost_of_a_question(out, *arguments):
+def first_release(folder):
+    """Its code. Python finds it first when it starts there."""
+    packed = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=Path(__file__).parents[1])
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def cost_of_a_question(out, *arguments, code=None):
     """CPU seconds and bytes, of a training set."""
-    cpu = build(out, "--preset", "full", "--scenes", 0, *arguments)[1]
+    build(out / "compiling", "--scenes", 0, "--train-scenes", 1, code=code)
+    out /= "timed"
+    cpu = build(out, "--preset", "full", "--scenes", 0, "--workers", 1, *arguments, code=code)[1]
     questions = sum(json.loads((out / "manifest.json").read_text())["configs"]["GST-Train"]["tasks"].values())
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print(f"{questions} questions in {size / 1e6:.1f} MB")
@@ -54,7 +68,7 @@ def main(which="quick", keep=None):
             build(out, "--preset", "full", "--train-scenes", 0)
             print("targets: under 3,600 s and 2,048 MiB")
         elif which == "twins":
-            size = "--preset", "full", "--scenes", 4, "--train-scenes", 0
+            size = "--preset", "full", "--scenes", 3, "--train-scenes", 0
             designs = [], ["--twins"], ["--secret"]
             plain, twins, secret = (build(out / str(n), *size, *own)[1] for n, own in enumerate(designs))
             print(
@@ -62,8 +76,8 @@ def main(which="quick", keep=None):
                 f"twins {twins / plain:.2f} (target 1.5), secret {secret / plain:.2f} (2.5)"
             )
         elif which == "training":
-            sizes = ["--train-scenes", 1], ["--train-questions", 480]
-            usual, dense = (cost_of_a_question(out / str(n), *own) for n, own in enumerate(sizes))
+            usual = cost_of_a_question(out / "usual", "--train-scenes", 2, code=first_release(out / "code"))
+            dense = cost_of_a_question(out / "dense", "--train-questions", 960)
             print(f"{usual[0] / dense[0]:.1f} times the questions a CPU-second (target 8)")
             print(f"{dense[1] / usual[1]:.3f} of the bytes a question (target 0.1)")
         elif which == "siblings":

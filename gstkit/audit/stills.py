@@ -52,10 +52,8 @@ def _picture_problems(
 ) -> Iterator[str]:
     shown = []
     for number, (image, (pose, camera)) in enumerate(zip(question.images, shots, strict=True), 1):
-        view, picture = witness.view(pose, camera), witness.picture(image)
-        if not witness.is_seen_from(
-            picture.reshape(240, 2, 320, 2, 3).mean(axis=(1, 3)).astype(np.int16), pose, camera
-        ):
+        view, picture = witness.view(pose, camera), witness.picture(image, shrunk=2)
+        if not witness.is_seen_from(picture, pose, camera):
             yield f"picture {number} is not what its camera shows"
         shown.append(np.bincount(view.ids.ravel(), minlength=witness.world.next_id))
     is_a_chain = "while the camera moved" in words
@@ -125,7 +123,7 @@ class _Reader:
             return {self._direction(*found)}
         if found := self._find(rf"Which way does the body of {_THING} face"):
             return {self._side(_facing(found[0]))}
-        if found := self._find(rf"body of {_THING} faces.*their head turned"):
+        if found := self._find(rf"body of {_THING} faces.*head turned"):
             return {self._side(_facing(self._borne(found[0])[0]))}
         if found := self._find(rf"gap between {_THING} and {_THING}(?: then)?\?"):
             metres = self._after.outline(found[0].id).distance(self._after.outline(found[1].id))

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,16 +80,23 @@ class TwinsCheck:
         key = f"{witness.world_file} {route_file}"
         if key not in self._chained:
             route = witness.route(route_file)
-            seen = [surfaces_seen(witness.renderer, route[frame]) for frame in witness.sampled(route_file)]
+            frames = witness.sampled(route_file)
+            seen = [np.unique(surfaces_seen(witness.renderer, route[n]), return_counts=True) for n in frames]
             overlap = np.zeros((len(seen),) * 2, bool)
-            for a, b in (
-                pair for pair in combinations(range(len(seen)), 2) if pair[1] - pair[0] <= _CHAIN_REACH
-            ):
-                overlap[a, b] = (
-                    max(np.isin(seen[a], seen[b]).mean(), np.isin(seen[b], seen[a]).mean()) >= LEAST_SHARED
-                )
+            for a in range(len(seen)):
+                for b in range(a + 1, min(a + _CHAIN_REACH + 1, len(seen))):
+                    overlap[a, b] = _shared(seen[a], seen[b]) >= LEAST_SHARED
             self._chained[key] = connected_components(overlap, directed=False)[0] == 1
         return self._chained[key]
+
+
+def _shared(first: Sequence[NDArray[np.int64]], second: Sequence[NDArray[np.int64]]) -> float:
+    """Of two frames, as cubes of space and their pixels: the larger share of pixels in common cubes."""
+    _, *places = np.intersect1d(first[0], second[0], assume_unique=True, return_indices=True)
+    return max(
+        pixels[own].sum() / max(1, pixels.sum())
+        for (_, pixels), own in zip((first, second), places, strict=True)
+    )
 
 
 def colour_error(picture: NDArray[np.int16], render: NDArray[np.uint8]) -> float:

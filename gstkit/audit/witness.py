@@ -51,8 +51,8 @@ class Witness:
         """Where an item is, as x + iy, measured from pictures of it."""
         return self.survey.centre(item_id)
 
-    def picture(self, relative: str) -> Pixels:
-        return np.asarray(read_image(self.dataset.locate(relative)), np.int16)
+    def picture(self, relative: str, shrunk: int = 1) -> Pixels:
+        return np.asarray(read_image(self.dataset.locate(relative)).reduce(shrunk), np.int16)
 
     def is_seen_from(self, picture: Pixels, pose: Pose, camera: Camera) -> bool:
         """The survey's coarse light can be far off inside shelves, so finer light gives a second opinion."""

@@ -110,6 +110,7 @@ def test_enlarging_is_not_picking_and_a_failed_save_can_be_tried_again(page, spa
     peeked = panel.locator("[name=q]").input_value()
     assert peeked != skipped
     search(tab(page, "browse"), peeked)
+    page.get_by_label("Reveal the answer").check()
     expect(page.locator("#gst-browse .answer")).to_be_visible()
     tab(page, "trial").get_by_alt_text("Option A").click()
     press(panel, "Check my answer")

@@ -77,7 +77,7 @@ def _head_turn(studio: Studio, rng: Generator) -> Draft:
             return None
         return relations.facing("The head", head.yaw_deg, world.item(person.id).yaw_deg)
 
-    words = f"{opening} {_SECTORS} {_own_frame(person)} Which way is their head turned?"
+    words = f"{opening} {_SECTORS} {_own_frame(person)} Which way is that person's head turned?"
     return Draft(words, read, [person.id, other.id], shots_tried=12)
 
 
