@@ -19,7 +19,7 @@ _CHAIN = "The pictures show one room, taken in order while the camera moved."
 _SECTORS = "Directions are between centres, seen from above, in eight sectors of 45 degrees."
 _SIGHTS = (
     "A thing is not occluded if nothing covers any of it, occluded if another thing covers a part of it, "
-    "and not visible if none of it is in the picture."
+    "and not visible if all of it is outside the frame."
 )
 _NUDGES = (0.12, -0.12, 0.12j, -0.12j)  # Metres. A moved thing must show alike wherever these put it.
 

@@ -23,6 +23,8 @@ LEAST_SHARE = 0.6  # Of a thing, that nothing hides.
 LEAST_OVERLAP = 0.15  # Of a picture, that the one before it shows too.
 _SHOTS = 110
 _STANDING_ROOM_M = 0.45
+# From within this angle of their backs, these are plain boxes that nobody could name.
+_BLANK_BEHIND, _BEHIND_DEG = ("microwave", "dresser"), 105
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,10 @@ class Arrangement:
         """Whether a thing can be made out: it is whole within the frame, and little of it is hidden."""
         if self.pixels(shot)[item] < LEAST_PIXELS:
             return False
-        is_person = self.world.item(item).category.startswith(PERSON)
+        own = self.world.item(item)
+        if own.category in _BLANK_BEHIND and abs(wrap_deg(own.yaw_deg - shot.pose.yaw_deg)) < _BEHIND_DEG:
+            return False
+        is_person = own.category.startswith(PERSON)
         parts = [item, *(head.id for head in carried(self.world, item) if is_person)]
         return all(self._is_clear(shot, part) for part in parts)
 
