@@ -77,7 +77,7 @@ def main(which="quick", keep=None):
             )
         elif which == "training":
             usual = cost_of_a_question(out / "usual", "--train-scenes", 2, code=first_release(out / "code"))
-            dense = cost_of_a_question(out / "dense", "--train-questions", 960)
+            dense = cost_of_a_question(out / "dense", "--train-questions", 1920)
             print(f"{usual[0] / dense[0]:.1f} times the questions a CPU-second (target 8)")
             print(f"{dense[1] / usual[1]:.3f} of the bytes a question (target 0.1)")
         elif which == "siblings":

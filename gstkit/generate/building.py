@@ -11,7 +11,7 @@ from gstkit.generate.assembly import build
 from gstkit.generate.questions import load_plugins
 from gstkit.generate.secret import build_secret
 from gstkit.generate.settings import Settings
-from gstkit.generate.sources import Source, gather_worlds
+from gstkit.generate.sources import UserFile, gather_worlds
 from gstkit.registry.gst import GST
 from gstkit.tasks import benchmark_named, select_tasks
 
@@ -42,7 +42,7 @@ def build_dataset(
     entry = benchmark_named(benchmark) if benchmark else GST
     if worlds and entry is not GST:
         raise InputError(f"{argument('worlds')} is for {GST.name}. {entry.name} furnishes rooms of its own")
-    plugins = tuple(map(Source.of, _listed(plugin)))
+    plugins = tuple(map(UserFile.of, _listed(plugin)))
     load_plugins(plugins)
     settings = Settings(
         preset,

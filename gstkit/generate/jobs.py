@@ -49,7 +49,8 @@ def slot_numbers(job: Job) -> dict[Task, range]:
         return {task: job.numbers(task, _family(task).count, _family(task).twins) for task in tasks}
     numbers, left = {}, settings.train_questions or 0
     for place, task in enumerate(tasks):
-        slots = max(0, math.ceil(left / (len(tasks) - place) / rows_a_slot(settings, task)))
+        share = settings.dense_weight(task) / sum(map(settings.dense_weight, tasks[place:]))
+        slots = max(0, math.ceil(left * share / rows_a_slot(settings, task) - 1e-9))
         numbers[task] = job.share(slots, settings.count("train"))
         left -= slots * rows_a_slot(settings, task)
     return numbers

@@ -36,6 +36,7 @@ STRETCH = 1.3
 LEAST_IMPORTED_MARGIN_M = 3
 _GROWTH = 0.1  # Of the range of sizes, when a scene is drawn again. The smallest buildings are all alike.
 _TRIES = 200
+_DENSE_BUILDINGS = 6  # Furnishing one takes a second.
 
 
 class Building(NamedTuple):
@@ -141,7 +142,8 @@ class GeneratedLineup:
         size += _GROWTH * job.attempt
         least, most = area_range(self._kind)
         self._area_m2 = least * (most / least) ** size
-        self.own, *self._others = (self._draw() for _ in range(job.preset.buildings))
+        count = min(job.preset.buildings, _DENSE_BUILDINGS) if job.is_dense else job.preset.buildings
+        self.own, *self._others = (self._draw() for _ in range(count))
         self.area_m2 = self.own.plan.area_m2
         self._world = cache(self._furnished)
         self._difference_m = cache(wall_difference_m)

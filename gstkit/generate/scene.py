@@ -16,11 +16,12 @@ from gstkit.generate.family import Slot
 from gstkit.generate.filters import Target
 from gstkit.generate.lineups import GeneratedLineup, ImportedLineup
 from gstkit.generate.settings import Job
-from gstkit.generate.workshop import Workshop, factors_of, landscape, truth_of
+from gstkit.generate.workshop import Chart, Workshop, factors_of, landscape, truth_of
 from gstkit.render import Renderer, draw_map
+from gstkit.render.maps import Level
 from gstkit.tasks import Task
-from gstkit.world import free_floor, plan_route, room_at, rooms_between
-from gstkit.world.axes import Pose
+from gstkit.world import World, free_floor, plan_route, room_at, rooms_between
+from gstkit.world.axes import MapTransform, Pose
 
 STANDING_ROOM_M = 0.35  # Between a current view and any wall or furniture.
 _SPOTS = 4000
@@ -36,6 +37,7 @@ class Scene(Workshop):
         self.map = draw_map(self.world, "medium", self.transform)
         self.spots = cache(self._spots)
         self.doorways_between = cache(lambda a, b: rooms_between(self.world, a, b))
+        self.chart_of = cache(self._chart_of)
         self._walk_count = job.preset.routes if job.split == "test" else 1
         self._walk = cache(self._filmed_walk)
         self._world_file = self.store_world(self.world, "world")
@@ -96,6 +98,11 @@ class Scene(Workshop):
     def map_file(self) -> str:
         return self.store(self.map)
 
+    def _chart_of(self, world: World, level: Level, quarter_turns: int) -> Chart:
+        """A map that several questions of a large training set share."""
+        transform = MapTransform.fit(world.bounds, quarter_turns=quarter_turns % 4)
+        return Chart(self.store(draw_map(world, level, transform)), transform)
+
     def current_view(self, pose: Pose) -> str:
         return self.store_view(self.renderer, pose)
 
@@ -110,6 +117,7 @@ class Scene(Workshop):
         *,
         pose: Pose | None = None,
         target: Target | None = None,
+        chart: Chart | None = None,
         truth: Mapping[str, Any] | None = None,
         factors: Mapping[str, float] | None = None,
     ) -> Question:
@@ -121,6 +129,6 @@ class Scene(Workshop):
             self.video_for(task, walk, target),
             images,
             answer,
-            {**truth_of(self._world_file, self._chart, walk, pose, target), **(truth or {})},
+            {**truth_of(self._world_file, chart or self._chart, walk, pose, target), **(truth or {})},
             {**factors_of(self.world, walk, pose, target), "area_m2": self.lineup.area_m2, **(factors or {})},
         )

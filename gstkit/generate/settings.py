@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from gstkit.errors import InputError, argument, name_some, quote
-from gstkit.generate.sources import Source
+from gstkit.generate.sources import UserFile
 from gstkit.registry import BENCHMARKS, Benchmark
 from gstkit.registry.entry import PROTOCOL_FRAMES
 from gstkit.registry.gst import GST
@@ -55,7 +55,7 @@ STILL_PRESETS = {
     "full": Preset(scenes=OFFICIAL_SCENES, train_scenes=10, routes=0, questions=None, light_detail=0.5),
 }
 # A training set of a stated size asks this many questions of each scene.
-DENSE_QUESTIONS = {"plain": 480, "twins": 192, "stills": 120}
+DENSE_QUESTIONS = {"plain": 960, "twins": 192, "stills": 120}
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ class Settings:
     tasks: tuple[str, ...] = ()  # Full names. None of them means all.
     benchmark: str = GST.name
     train_questions: int | None = None
-    worlds: tuple[Source, ...] = ()  # The user's scenes, in place of generated buildings.
-    plugins: tuple[Source, ...] = ()  # Python files with families of the user's own.
+    worlds: tuple[UserFile, ...] = ()  # The user's scenes, in place of generated buildings.
+    plugins: tuple[UserFile, ...] = ()  # Python files with families of the user's own.
 
     def __post_init__(self) -> None:
         for what, name, known in (
@@ -151,9 +151,14 @@ class Settings:
         if split == "test":
             return self.sizes.scenes if self.scenes is None else self.scenes
         if self.train_scenes is None and self.train_questions:
-            share = len(self.tasks) / len(self.entry.configs[0].tasks) if self.tasks else 1
+            weights = {task.name: self.dense_weight(task) for task in self.entry.configs[0].tasks}
+            share = sum(weights.get(name, 1) for name in self.tasks or weights) / sum(weights.values())
             return math.ceil(self.train_questions / (share * DENSE_QUESTIONS[self.design]))
         return self.sizes.train_scenes if self.train_scenes is None else self.train_scenes
+
+    def dense_weight(self, task: Task) -> int:
+        """A task's share of a training set of a stated size. A building has many views, but one plan."""
+        return 4 if self.design == "plain" and "view" in task.images else 1
 
     def as_dict(self) -> dict[str, object]:
         """For the manifest, and to tell an unfinished build from another. It holds no path."""
@@ -205,7 +210,7 @@ class Job:
         return f"{self.split}_{self._hash(BUILDINGS_VERSION, self.index, 'scene')[:10]}"
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[UserFile]:
         """The user's scenes on this side of the split. This job's own is at its index."""
         return [world for world in self.settings.worlds if world.split == self.split]
 

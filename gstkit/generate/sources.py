@@ -18,13 +18,13 @@ TRAIN_SHARE = 0.25
 
 
 @dataclass(frozen=True)
-class Source:
+class UserFile:
     path: Path
     sha256: str
     split: str | None = None  # Of a scene.
 
     @classmethod
-    def of(cls, path: str | PathLike[str]) -> "Source":
+    def of(cls, path: str | PathLike[str]) -> "UserFile":
         if not Path(path).is_file():
             raise InputError(f"there is no file {path}")
         return cls(Path(path).resolve(), sha256_of(Path(path)))
@@ -34,7 +34,7 @@ class Source:
 
 
 @lru_cache(4)
-def world_of(source: Source) -> World:
+def world_of(source: UserFile) -> World:
     return load_world(source.path) if source.path.suffix.lower() == ".zip" else import_gltf(source.path)
 
 
@@ -48,13 +48,13 @@ def shape_key(world: World) -> str:
 
 def gather_worlds(
     paths: Sequence[str | PathLike[str]], scenes: int | None, train_scenes: int | None
-) -> tuple[Source, ...]:
+) -> tuple[UserFile, ...]:
     """Each scene once, with its side of the split. All are read now, so that a bad file stops no long build.
 
     A building's shape decides its side, so copies of it stay together and other scenes do not move it.
     """
-    sources = {source.sha256: source for path in paths for source in map(Source.of, _files(Path(path)))}
-    by_shape: dict[str, list[Source]] = {}
+    sources = {source.sha256: source for path in paths for source in map(UserFile.of, _files(Path(path)))}
+    by_shape: dict[str, list[UserFile]] = {}
     for sha256 in tqdm(sorted(sources), "Reading scenes", unit=" scene", disable=None, leave=False):
         by_shape.setdefault(shape_key(world_of(sources[sha256])), []).append(sources[sha256])
     shapes = sorted(by_shape)

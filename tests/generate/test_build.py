@@ -9,6 +9,7 @@ import pytest
 from datasets import load_dataset
 
 import gst_bench
+from gstkit.audit import audit
 from gstkit.data import frame_indices, open_dataset
 from gstkit.data.frames import count_frames
 from gstkit.data.writing import WORK, draft_of, drafting
@@ -111,3 +112,13 @@ def test_geometry_lays_each_frames_floor_at_height_zero_and_the_target_at_its_pl
     assert np.abs(np.hstack([points(frame, FLOOR_ID) for frame in (0, 30, 63)])[2]).max() < 0.005
     best = (views.ids == target["id"]).sum(axis=(1, 2)).argmax()
     assert math.dist(points(best, target["id"]).mean(axis=1), target["position"]) < 1
+
+
+def test_a_training_set_of_a_stated_size_shares_its_media_and_repeats_no_question(tmp_path):
+    tasks = ["position-visual", "top-down-hard", "trajectory"]
+    dataset = gst_bench.build(tmp_path / "set", scenes=0, train_questions=24, tasks=tasks)
+    questions = list(dataset.questions())
+    assert len({(q.texts, q.video, q.images) for q in questions}) == len(questions) == 24
+    videos = {q.video for q in questions}
+    assert len(videos) <= 2 + 1 + 6 and max(count_frames(dataset.locate(each)) for each in videos) == 64
+    assert audit(dataset).checks["answers"].figures["agreed"] == 24

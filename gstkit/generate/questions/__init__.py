@@ -17,7 +17,7 @@ from gstkit.generate.questions import (
     trajectory,
 )
 from gstkit.generate.settings import Settings
-from gstkit.generate.sources import Source
+from gstkit.generate.sources import UserFile
 from gstkit.tasks import LOCAL_SETS, TASKS, Task, add_own_task, benchmark_of
 
 ENTRY_POINTS = "gst_bench.families"
@@ -28,7 +28,7 @@ _ON_STILLS = (change.FAMILY, change.OCCLUSION, perspective.FAMILY)
 _FAMILIES: dict[Task, Family] = {
     task: family for family in (*(each.FAMILY for each in _BUILT_IN), *_ON_STILLS) for task in family.tasks
 }
-_TASKS_OF_FILES: dict[Source, set[Task]] = {}
+_TASKS_OF_FILES: dict[UserFile, set[Task]] = {}
 _COUNTERPARTS = {local: task for task, *variants in LOCAL_SETS for local in variants}
 
 
@@ -45,7 +45,7 @@ def add_family(family: Family) -> None:
         _FAMILIES[task] = family
 
 
-def load_plugins(files: tuple[Source, ...] = ()) -> None:
+def load_plugins(files: tuple[UserFile, ...] = ()) -> None:
     """Run these Python files, and the modules that installed packages offer. Each calls `add_family`."""
     _load_installed()
     for source in files:
@@ -72,7 +72,7 @@ def _load_installed() -> None:
         point.load()
 
 
-def _load_file(source: Source) -> None:
+def _load_file(source: UserFile) -> None:
     if source in _TASKS_OF_FILES:
         return
     spec = importlib.util.spec_from_file_location(f"gst_plugin_{source.sha256[:12]}", source.path)

@@ -41,7 +41,9 @@ class EgocentricTruth(ViewTruth, TargetTruth):
 
 def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
     eligible = [slot for slot in slots if task in _LOCAL_TASKS and _may_be_local(scene, task, slot)]
-    with_local = {slot.number for slot in eligible[:: scene.job.difficulty.local_every]}
+    with_local = {
+        slot.number for slot in eligible[:: scene.job.difficulty.local_every] if not scene.job.is_dense
+    }
     for slot in slots:
         found = _find(scene, task, slot, local=True) if slot.number in with_local else None
         found = found or _find(scene, task, slot, local=False)

@@ -21,7 +21,9 @@ def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]
     boxed = task.video == "annotated"
     unasked = list(scene.targets_for(task))
     asked: Counter[object] = Counter()
-    for slot in slots[: len(unasked)]:
+    turns = 4 if scene.job.is_dense else 1  # There, each target is asked on the map turned each way.
+    for first in range(0, len(slots), turns)[: len(unasked)]:
+        slot = slots[first]
         # A new object before one that another walk showed, then the slot's region, then a new category.
         ranks = [
             (
@@ -36,8 +38,14 @@ def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]
         asked.update((target.item.id, target.item.category))
         name = wording.target_name(None if boxed else target.item.category)
         texts = wording.BOXED_WALK if boxed else wording.WALK, wording.MAP, wording.position(name)
-        answer = scene.transform.to_map(target.xy)
-        yield scene.question(task, slot, target.walk, texts, [scene.map_file], answer, target=target)
+        for turn, own in enumerate(slots[first : first + turns]):
+            chart = (
+                scene.chart_of(scene.world, "medium", scene.transform.quarter_turns + turn) if turn else None
+            )
+            image, drawn = (chart.file, chart.transform) if chart else (scene.map_file, scene.transform)
+            yield scene.question(
+                task, own, target.walk, texts, [image], drawn.to_map(target.xy), target=target, chart=chart
+            )
 
 
 def plan_twins(scene: TwinScene, task: Task, slot: Slot) -> TwinSet | None:

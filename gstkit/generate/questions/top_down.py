@@ -31,6 +31,7 @@ _TOO_ALIKE = "no four maps differ enough to be told apart"
 
 
 def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
+    asked: set[tuple[str, ...]] = set()
     for slot in slots:
         found = scene.lineup.options(slot.rng, scene.rejected)
         if found is None:
@@ -38,9 +39,11 @@ def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]
             continue
         (right, *wrong), margin_m = found
         options, letter = arranged(right, wrong, slot)
-        images, facts = _drawn(
-            scene, task, options, [landscape(o.world, slot.rng) for o in options], slot.rng
-        )
+        fitted = [landscape(option.world, slot.rng) for option in options]
+        images, facts = _shared(scene, task, options, fitted) if scene.job.is_dense else ([], [])
+        if not images or tuple(images) in asked:
+            images, facts = _drawn(scene, task, options, fitted, slot.rng)
+        asked.add(tuple(images))
         texts, walk = wording.top_down(_level(task)), scene.walk(slot.number)
         yield scene.question(
             task,
@@ -83,6 +86,18 @@ def plan_twins(scene: TwinScene, task: Task, slot: Slot) -> TwinSet | None:
 
 def _level(task: Task) -> Level:
     return next(level for level in LEVELS if task.images[0].startswith(level))
+
+
+def _shared(
+    scene: Scene, task: Task, options: Sequence[Option], fitted: Sequence[MapTransform]
+) -> tuple[list[str], list[dict[str, Any]]]:
+    """As `_drawn`, for a large training set, from maps that are drawn once."""
+    charts = [
+        scene.chart_of(o.world, _level(task), own.quarter_turns)
+        for o, own in zip(options, fitted, strict=True)
+    ]
+    facts = [o.facts | {"map": asdict(chart.transform)} for o, chart in zip(options, charts, strict=True)]
+    return [chart.file for chart in charts], facts
 
 
 def _drawn(

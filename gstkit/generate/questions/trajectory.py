@@ -1,6 +1,7 @@
 """Which of four routes did I just walk?"""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from gstkit.data import Question
 from gstkit.generate import narration, wording
+from gstkit.generate.evidence import Walk
 from gstkit.generate.family import ChoiceTruth, Family, Slot
 from gstkit.generate.narration import Facts
 from gstkit.generate.questions.options import arranged
@@ -28,6 +30,7 @@ from gstkit.world.tours import plan_passage
 MARGIN_M = 1.5  # Any two routes are this far apart, on average, at equal shares of the way.
 TURNING_SPREAD_DEG = 60  # Between the option that turns most in all and the one that turns least.
 _CLIPS = 80
+_POOL = 6
 _PROPOSALS = 8
 
 
@@ -42,48 +45,60 @@ class _Clip(NamedTuple):
 
 
 def build(scene: Scene, task: Task, slots: Sequence[Slot]) -> Iterator[Question]:
+    """A large training set asks each clip of a pool against every three of the others."""
+    picture = cache(lambda poses: scene.store(draw_route(scene.map, scene.transform, poses)))
+    walks: dict[tuple[Pose, ...], Walk] = {}
+    waiting: list[tuple[_Clip, Sequence[_Clip]]] = []
     for slot in slots:
-        length_m = slot.rng.uniform(*scene.job.difficulty.clip_m)
-        if four := _similar_clips(scene, slot, length_m):
-            # The walked one is drawn only now, so nothing in the choice of the four can point to it.
-            right = four.pop(slot.rng.integers(4))
-            clips, letter = arranged(right, four, slot)
-            walk = scene.film(right.poses, f"clip-{scene.uid(task, slot.number)[-10:]}")
-            images = [scene.store(draw_route(scene.map, scene.transform, clip.poses)) for clip in clips]
-            options = [
-                {"length_m": round(length_m, 1), "turning_deg": round(clip.turning_deg)} for clip in clips
-            ]
-            factors = {"option_margin": _margin_m(clips)}
-            yield scene.question(
-                task,
-                slot,
-                walk,
-                wording.trajectory(),
-                images,
-                letter,
-                truth={"options": options},
-                factors=factors,
-            )
-        else:
+        if not waiting:
+            length_m = slot.rng.uniform(*scene.job.difficulty.clip_m)
+            pool = scene.job.is_dense and _similar_clips(scene, slot, length_m, _POOL)
+            waiting = _choices(scene, slot, pool or _similar_clips(scene, slot, length_m, len(LETTERS)))
+        if not waiting:
             scene.reasons[task.name] = _TOO_SMALL
+            continue
+        right, wrong = waiting.pop()
+        clips, letter = arranged(right, wrong, slot)
+        if right.poses not in walks:
+            walks = walks if scene.job.is_dense else {}
+            walks[right.poses] = scene.film(right.poses, f"clip-{scene.uid(task, slot.number)[-10:]}")
+        options = [{"length_m": round(length_m, 1), "turning_deg": round(clip.turning_deg)} for clip in clips]
+        yield scene.question(
+            task,
+            slot,
+            walks[right.poses],
+            wording.trajectory(),
+            [picture(clip.poses) for clip in clips],
+            letter,
+            truth={"options": options},
+            factors={"option_margin": _margin_m(clips)},
+        )
 
 
-def _similar_clips(scene: Scene, slot: Slot, length_m: float) -> list[_Clip] | None:
+def _choices(scene: Scene, slot: Slot, pool: list[_Clip]) -> list[tuple[_Clip, Sequence[_Clip]]]:
+    """The walked clip is drawn only now, so nothing in the choice of the four can point to it."""
+    every = [(four[n], four[:n] + four[n + 1 :]) for four in combinations(pool, 4) for n in range(4)]
+    if scene.job.is_dense:
+        return [every[n] for n in slot.rng.permutation(len(every))]
+    return [every[slot.rng.integers(4)]] if every else []
+
+
+def _similar_clips(scene: Scene, slot: Slot, length_m: float, count: int) -> list[_Clip]:
     drawn: list[_Clip] = []
     for _ in range(_CLIPS):
         clip = _clip(plan_clip(scene.world, slot.rng, length_m))
-        four = [clip]
+        pool = [clip]
         for other in drawn:
-            if np.ptp([each.turning_deg for each in (*four, other)]) > TURNING_SPREAD_DEG:
+            if np.ptp([each.turning_deg for each in (*pool, other)]) > TURNING_SPREAD_DEG:
                 scene.rejected["routes turn too differently"] += 1
-            elif min(_apart_m(other, each) for each in four) < MARGIN_M:
+            elif min(_apart_m(other, each) for each in pool) < MARGIN_M:
                 scene.rejected["routes too alike"] += 1
             else:
-                four.append(other)
-            if len(four) == len(LETTERS):
-                return four
+                pool.append(other)
+            if len(pool) == count:
+                return pool
         drawn.append(clip)
-    return None
+    return []
 
 
 def _clip(poses: tuple[Pose, ...]) -> _Clip:
