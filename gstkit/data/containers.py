@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gstkit.errors import InputError, quote
@@ -77,6 +76,8 @@ class ParquetTable:
 
 
 def _unpacked_bytes(array: pa.Array) -> int:
+    import pyarrow.compute as pc  # Slow to load, and most files are not Parquet.
+
     if pa.types.is_dictionary(array.type) and not pa.types.is_primitive(array.type.value_type):
         return pc.sum(pc.binary_length(array.dictionary).cast(pa.int64()).take(array.indices)).as_py() or 0
     if pa.types.is_struct(array.type):

@@ -2,7 +2,7 @@
 
 import csv
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -113,7 +113,7 @@ class Benchmark:
     has_bridges: bool = False  # Pictures between a question's first and last only join those two.
     has_people: bool = False  # In the rooms that are generated for it.
 
-    @property
+    @cached_property
     def tasks(self) -> tuple[Task, ...]:
         return tuple(dict.fromkeys(task for config in self.configs for task in config.tasks))
 
@@ -121,7 +121,7 @@ class Benchmark:
     def training(self) -> Config:
         return next(config for config in self.configs if config.split == "train")
 
-    @property
+    @cached_property
     def has_video(self) -> bool:
         return any(task.video for task in self.tasks)
 

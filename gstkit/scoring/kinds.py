@@ -61,7 +61,7 @@ def _or_in_prose(bare: Callable[[str], Value | None], find: reading.Finder) -> C
     """A bare answer takes the official path, so the two readings cannot differ on it."""
 
     def read(reply: str) -> Value | None:
-        value = bare(reply)
+        value = bare(reading.last_word(reply) or reply)
         may_lack_digits = isinstance(reply, CutOff) and not isinstance(value, str) and "</" not in reply
         return reading.read(reply, find) if value is None or may_lack_digits else value
 
@@ -75,7 +75,12 @@ def _bare_angle(reply: str) -> Value | None:
 
 def _angle(reply: str) -> Value | None:
     degrees = _or_in_prose(_bare_angle, mentions.angles)(reply)
-    if not isinstance(degrees, float) or strict.angle(reply) is not None or reading.is_marked(reply):
+    if (
+        not isinstance(degrees, float)
+        or strict.angle(reply) is not None
+        or reading.last_word(reply)
+        or reading.is_marked(reply)
+    ):
         return degrees
     return None if mentions.may_have_lost_its_sign(plain_text(reply), degrees) else degrees
 

@@ -68,6 +68,9 @@ _SUPPOSES = re.compile(r"\b(?:if|unless)\b|\?$", re.I)
 _SUPPOSING = re.compile(r"\b(?:if|suppose|maybe|perhaps|whether)\b[^.\n]*$", re.I)
 _EXAMPLE = re.compile(r"\bfor (?:example|instance), if\b[^.\n]*$", re.I)
 _SENTENCE_REACH = 200
+_LAST_LINE = re.compile(
+    r"(?:\*\*)?(?:Final a|A)nswer:(?:\*\*)? (-?\d{1,3}(?:\.\d+)?|[A-D]|<point>\d{1,3} \d{1,3}</point>)"
+)
 _NEW_TURN = re.compile(r"\n\n(?:Question|Human|User):")
 _TURN_END = 300  # Characters before a new turn, in which the earlier one must have ended.
 _ANSWERED = re.compile(r"\W{0,4}\w")
@@ -183,6 +186,16 @@ def _ends_in_a_number(text: str, end: int, after_the_marker: str) -> bool:
         and not _SENTENCE_END.search(after_the_marker[:-1] + "x")
     )
     return is_open and bool(re.search(r"\d\.?$|(?:-|\bto|\bor)$", text))
+
+
+def last_word(reply: str) -> str | None:
+    """A plain value on a last line of the form that prompts ask for.
+
+    Nothing before it changes the reading.
+    """
+    earlier, _, last = reply.rpartition("\n")
+    found = earlier.rstrip().endswith(".") and not isinstance(reply, Excerpt) and _LAST_LINE.fullmatch(last)
+    return found[1] if found and not _ERROR.search(earlier) else None
 
 
 def own_turn(reply: str) -> str:

@@ -321,3 +321,13 @@ def test_any_text_gives_a_value_that_can_be_scored_or_none(reply):
     for kind, answer in {"angle": 1.0, "distance": 1.0, "point": (1.0, 1.0), "choice": "A"}.items():
         value = read_reply(kind, reply)
         assert value is None or 0 <= KINDS[kind].score(value, answer) <= 1
+
+
+@given(
+    st.sampled_from(DISTANCES + CHOICES), st.sampled_from(["2.5", "-40", "170", "B", "<point>5 60</point>"])
+)
+def test_the_short_way_through_a_last_line_reads_what_the_long_way_does(case, value):
+    for kind in ("angle", "distance", "point", "choice"):
+        assert read_reply(kind, f"{case[0]}.\nAnswer: {value}") == read_reply(
+            kind, f"{case[0]}.\nAnswer:  {value}"
+        )
