@@ -3,6 +3,7 @@
 import base64
 import io
 import threading
+from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from gstkit.data import DatasetFolder
-from gstkit.data.frames import count_frames, decode_images, read_image
+from gstkit.data.frames import count_frames, decode_images, key_frame_names, read_image
 from gstkit.data.media import hash_in_name
 from gstkit.errors import InputError
 from gstkit.prompts import cache
@@ -18,6 +19,10 @@ from gstkit.prompts.protocol import Protocol, seeded
 
 JPEG_QUALITY = 85  # The published setting.
 _SIGNATURES = {b"\x89PNG": "image/png", b"\xff\xd8\xff": "image/jpeg"}
+_MOST_REMEMBERED = 1536  # Frames, of about 40 KB each: a scene's walks.
+
+_remembered: OrderedDict[tuple[bytes, int | None], bytes] = OrderedDict()
+_remembering = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -72,9 +77,7 @@ class Video:
         )  # Any other name may stand for other bytes tomorrow.
         frames = cache.read(*key) if can_be_kept else None
         if frames is None:
-            indices = self.indices()
-            images = zip(indices, decode_images(self.path, indices), strict=True)
-            frames = [(index, jpeg(image, protocol.frame_size)) for index, image in images]
+            frames = _as_jpeg(self.path, self.indices(), protocol.frame_size)
             if can_be_kept:
                 cache.write(frames, *key)
         return self._in_order(
@@ -91,6 +94,24 @@ class Video:
         # A video has one order for all of its questions, which keeps their common prefix.
         order = sorted(range(len(frames)), key=lambda place: seeded(self.protocol.seed, self.source, place))
         return [frames[place] for place in order]
+
+
+def _as_jpeg(video: Path, indices: list[int], longest_side: int | None) -> list[tuple[int, bytes]]:
+    """A walk's copies with red boxes share most of their key frames, so the latest few are remembered."""
+    names = {index: (name, longest_side) for index, name in key_frame_names(video, indices).items()}
+    with _remembering:
+        found = {index: _remembered[name] for index, name in names.items() if name in _remembered}
+    new = sorted(set(indices) - found.keys())
+    found |= {
+        index: jpeg(image, longest_side) for index, image in zip(new, decode_images(video, new), strict=True)
+    }
+    with _remembering:
+        for index, name in names.items():
+            _remembered[name] = found[index]
+            _remembered.move_to_end(name)
+        while len(_remembered) > _MOST_REMEMBERED:
+            _remembered.popitem(last=False)
+    return [(index, found[index]) for index in indices]
 
 
 def jpeg(image: Image.Image, longest_side: int | None = None, quality: int = JPEG_QUALITY) -> bytes:

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gstkit.prompts import Prompt
 from gstkit.scoring.responses import ended_by
+
+if TYPE_CHECKING:
+    from gstkit.prompts import Prompt
 
 MAX_TOKENS = 1024  # The published setting.
 
@@ -73,4 +75,4 @@ class Backend(ABC):
         """Called before the first question, if there is one: the place to load weights."""
 
     @abstractmethod
-    def ask(self, prompt: Prompt) -> Reply | str: ...
+    def ask(self, prompt: "Prompt") -> Reply | str: ...

@@ -13,6 +13,7 @@ from gstkit.data.frames import decode_images
 from gstkit.errors import InputError
 from gstkit.prompts import Picture, Protocol, Video, conversation, make_prompt, media, prepare_prompts
 from gstkit.run.sampling import sample_evenly
+from gstkit.tasks import TASKS
 from tests.releases import frame_number
 
 
@@ -135,3 +136,17 @@ def test_a_sample_is_even_across_tasks_and_lies_inside_any_larger_one(imported, 
     assert set(Counter(question.task for question in sample).values()) == counts
     assert set(sample) < set(sample_evenly(questions[::-1], limit + 4))
     assert len({question.scene for question in sample}) > 1
+
+
+def test_a_boxed_copy_decodes_only_its_boxed_frames_and_gets_the_same_bytes(generated, monkeypatch):
+    boxed = next(q for q in generated.questions() if TASKS[q.task].video == "annotated")
+    plain = next(q for q in generated.questions() if TASKS[q.task].video == "exploration")
+    videos = [media.Video(generated.locate(q.video), q.video, Protocol()) for q in (plain, boxed)]
+    expected = [media.jpeg(image) for image in decode_images(videos[1].path, videos[1].indices())]
+    videos[0].cut()
+    decoded = []
+    monkeypatch.setattr(
+        media, "decode_images", lambda path, new: decoded.extend(new) or decode_images(path, new)
+    )
+    assert [picture.content for picture in videos[1].cut()] == expected
+    assert len(decoded) < 40
