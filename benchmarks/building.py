@@ -5,6 +5,7 @@ python benchmarks/building.py scaling    2 scenes against 20
 python benchmarks/building.py full       the evaluation configs; add a folder to keep the set
 python benchmarks/building.py twins      3 scenes of `full`: plain, as twins, and secret
 python benchmarks/building.py training   a training set of a stated size, against the first release's
+python benchmarks/building.py demo       the demo's set from a cold start, against the first release's
 python benchmarks/building.py siblings   `quick` of SpaceCast-Bench and of ViewSpatial-Bench
 """
 
@@ -80,6 +81,13 @@ def main(which="quick", keep=None):
             dense = cost_of_a_question(out / "dense", "--train-questions", 1920)
             print(f"{usual[0] / dense[0]:.1f} times the questions a CPU-second (target 8)")
             print(f"{dense[1] / usual[1]:.3f} of the bytes a question (target 0.1)")
+        elif which == "demo":
+            cold = {"NUMBA_CACHE_DIR": str(Path(scratch) / "compiled")}
+            first = build(out / "first", code=first_release(out / "code"), **cold)
+            now = build(out / "now", "--twins", **cold)
+            print(
+                f"{now[0] / first[0]:.2f} times as long (target 2), in {now[1] / first[1]:.2f} times the CPU"
+            )
         elif which == "siblings":
             for name in ("spacecast", "viewspatial"):
                 build(out / name, "--benchmark", name)

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from gstkit.run import Backend, run_model
-from tests.run.endpoint import error
+from tests.run.endpoint import completion, error
 
 
 def wait_until(condition):
@@ -150,3 +150,16 @@ def test_a_users_back_end_that_crashes_keeps_what_it_gave(imported, tmp_path, st
     with pytest.raises(ZeroDivisionError):
         run_model(Mine(), imported, tmp_path / "run")
     assert len(stored()) == 5
+
+
+def test_odd_types_from_a_server_spoil_no_later_command(ask, server, stored):
+    odd = {"usage": {"prompt_tokens": "12", "completion_tokens": [1]}, "model": {"name": "m"}}
+    server.script = lambda *_: completion("[" * 200_000) | odd
+    assert [ask("--limit", limit).status for limit in (1, 2)] == [0, 0]
+    assert [row["input_tokens"] for row in stored()] == [12, 12]
+
+
+@pytest.mark.parametrize("flags", [("--param", "temperature=NaN"), ("--timeout", "9" * 30)])
+def test_a_setting_that_no_request_could_carry_is_refused(ask, server, flags):
+    result = ask(*flags)
+    assert (result.status in (1, 2), flags[0] in result.err, server.requests) == (True, True, [])

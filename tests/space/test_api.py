@@ -2,6 +2,7 @@ import json
 
 import pytest
 from gradio_client import handle_file
+from gradio_client.exceptions import AppError
 
 from gst_space.leaderboard import PAGE_ROWS
 from gstkit.board import open_board
@@ -80,3 +81,11 @@ def test_a_link_to_a_question_that_is_not_here_shows_no_other(space):
 def test_a_port_in_use_is_explained(space, cli):
     result = cli("space", "--data", space.board.dataset.path, "--port", space.http.base_url.port)
     assert result.status == 1 and "--port" in result.err
+
+
+def test_half_a_character_and_a_size_in_quotes_get_an_answer_and_no_traceback(space, tmp_path):
+    file = handle_file(write_replies(tmp_path / "odd.jsonl", {"q0": "no idea \ud800"}))
+    with api_client(space.url) as client:
+        assert client.predict(file, api_name="/preview")["unreadable_examples"] == {"q0": "no idea ?"}
+        with pytest.raises(AppError, match=r"billions of parameters|not a number"):
+            client.predict(file, name="m", size_b="7", api_name="/submit")
