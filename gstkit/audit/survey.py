@@ -98,7 +98,9 @@ class Survey:
             x, y, z = item.centre
             pose = Pose(x - back.real, y - back.imag, yaw, z - reach * math.sin(math.radians(pitch)), pitch)
             depth, ids = self.renderer.geometry(pose, _CLOSE_UP, only=item_id)
-            seen.append(places_seen(pose, _CLOSE_UP, depth, ids == item_id))
+            # A face that is seen edge on can give one pixel a depth far outside the object.
+            is_within = np.abs(depth - reach) <= reach / 2
+            seen.append(places_seen(pose, _CLOSE_UP, depth, (ids == item_id) & is_within))
         return np.concatenate(seen)
 
     def walls_and_floor(self, route: Sequence[Pose], glances: int) -> tuple[Places, Places]:
