@@ -11,6 +11,7 @@ from gstkit.scoring.mentions import Value
 from gstkit.scoring.options import Options
 from gstkit.scoring.reading import CutOff, Excerpt, Reason
 from gstkit.scoring.thoughts import spoken
+from gstkit.scoring.trimming import last_word, own_turn
 
 ANGLE_LIMITS_DEG = (15, 30, 45)
 POINT_LIMITS = (100, 150, 200, 250, 300)
@@ -61,7 +62,7 @@ def _or_in_prose(bare: Callable[[str], Value | None], find: reading.Finder) -> C
     """A bare answer takes the official path, so the two readings cannot differ on it."""
 
     def read(reply: str) -> Value | None:
-        value = bare(reading.last_word(reply) or reply)
+        value = bare(last_word(reply) or reply)
         may_lack_digits = isinstance(reply, CutOff) and not isinstance(value, str) and "</" not in reply
         return reading.read(reply, find) if value is None or may_lack_digits else value
 
@@ -78,7 +79,7 @@ def _angle(reply: str) -> Value | None:
     if (
         not isinstance(degrees, float)
         or strict.angle(reply) is not None
-        or reading.last_word(reply)
+        or last_word(reply)
         or reading.is_marked(reply)
     ):
         return degrees
@@ -177,7 +178,7 @@ _FINDERS: dict[str, reading.Finder] = {
 def _to_be_read(reply: str) -> str:
     if len(reply) < _SHORTEST_THOUGHT or isinstance(reply, options.Letters):
         return reply
-    aloud = reading.own_turn(spoken(reply)).strip()
+    aloud = own_turn(spoken(reply)).strip()
     if len(aloud) <= LONGEST_REPLY:
         return CutOff(aloud) if isinstance(reply, CutOff) else aloud
     # Its first sentence has lost its beginning.

@@ -15,7 +15,7 @@ from gstkit.scoring.mentions import Mention, Value, before
 Reason = Literal["range", "hedge", "refusal", "cut off", "error", "too long", "no value", "not bare"]
 Finder = Callable[[str], list[Mention]]
 
-_MARKER = re.compile(
+MARKER = re.compile(
     rf"{OPEN}|\b(?:(?<!got the )(?<!reached the )(?<!at the )answer"
     r"|(?:final|best|my) (?:estimate|guess|choice|prediction))\b"
     rf"(?: \([^()\n]{{1,30}}\)| in \w{{1,12}}| to (?:the|this|your) question)?[\"']? ?"
@@ -55,7 +55,7 @@ _NEGATED = re.compile(
 )
 _BOUND = re.compile(r"(?:(?<!rather) than|\bat (?:least|most)|[<≤≥]|(?<![=-])>) ?$", re.I)
 _STRESSED = re.compile(rf"{STRESS}[ (\[~≈]{{0,3}}(?:(?:about|approximately|roughly) )?$", re.I)
-_REFUSES = re.compile(
+REFUSES = re.compile(
     r"\b(?:(?:cannot|can't|can not|unable to|not able to|impossible to|not possible to|no way to)"
     r"(?: \w{1,12}ly| be)? (?:tell|determine|say|answer|estimate|know|provide|give|judge|decide"
     r"|choose|calculate|find)"
@@ -68,14 +68,8 @@ _SUPPOSES = re.compile(r"\b(?:if|unless)\b|\?$", re.I)
 _SUPPOSING = re.compile(r"\b(?:if|suppose|maybe|perhaps|whether)\b[^.\n]*$", re.I)
 _EXAMPLE = re.compile(r"\bfor (?:example|instance), if\b[^.\n]*$", re.I)
 _SENTENCE_REACH = 200
-_LAST_LINE = re.compile(
-    r"(?:\*\*)?(?:Final a|A)nswer:(?:\*\*)? (-?\d{1,3}(?:\.\d+)?|[A-D]|<point>\d{1,3} \d{1,3}</point>)"
-)
-_NEW_TURN = re.compile(r"\n\n(?:Question|Human|User):")
-_TURN_END = 300  # Characters before a new turn, in which the earlier one must have ended.
-_ANSWERED = re.compile(r"\W{0,4}\w")
 # What a client or a harness writes in the place of a reply.
-_ERROR = re.compile(
+ERROR = re.compile(
     r"\A\W*+(?:(?:api |an? )?(?:\w+\.)*\w*(?:error|exception)\b|traceback|failed to"
     r"|(?:the )?request (?:failed|timed)"
     r"|rate.limit|timeout|timed out|internal server|service unavailable|bad gateway|too many requests"
@@ -137,9 +131,9 @@ class _Sentence(NamedTuple):
 def read(reply: str, find: Finder) -> Value | None:
     """The answer that a reply states, or None. Of an `Excerpt`, only an answer that it marks."""
     text = plain_text(reply)
-    if _ERROR.search(text):
+    if ERROR.search(text):
         return None
-    markers = list(_MARKER.finditer(text))
+    markers = list(MARKER.finditer(text))
     ends = [marker.start() for marker in markers[1:]] + [len(text)]
     for index in reversed(range(len(markers))):
         marker = markers[index]
@@ -169,7 +163,7 @@ def read(reply: str, find: Finder) -> Value | None:
         final = marker[0] == OPEN or marker[0].endswith(":")
         short = 0 < len(stated.split()) <= _SHORT_ANSWER_WORDS
         is_last_word = short or not _sentences(rest, find)
-        if _REFUSES.search(stated) or (final and stated and is_last_word and not find(stated)):
+        if REFUSES.search(stated) or (final and stated and is_last_word and not find(stated)):
             return None
     text = text.replace(OPEN, " ").replace(CLOSE, " ")
     if not isinstance(reply, Excerpt):
@@ -188,37 +182,15 @@ def _ends_in_a_number(text: str, end: int, after_the_marker: str) -> bool:
     return is_open and bool(re.search(r"\d\.?$|(?:-|\bto|\bor)$", text))
 
 
-def last_word(reply: str) -> str | None:
-    """A plain value on a last line of the form that prompts ask for.
-
-    Nothing before it changes the reading.
-    """
-    earlier, _, last = reply.rpartition("\n")
-    found = earlier.rstrip().endswith(".") and not isinstance(reply, Excerpt) and _LAST_LINE.fullmatch(last)
-    return found[1] if found and not _ERROR.search(earlier) else None
-
-
-def own_turn(reply: str) -> str:
-    """Without the questions that a model goes on to make up and answer, once it has answered or refused."""
-    turn = _NEW_TURN.search(reply)
-    own = reply[max(0, turn.start() - _TURN_END) : turn.start()] if turn else ""
-    has_ended = (
-        _REFUSES.search(own)
-        or any(_ANSWERED.match(own, found.end()) for found in _MARKER.finditer(own))
-        or "答案" in own
-    )
-    return reply[: turn.start()] if turn and has_ended else reply
-
-
 def is_marked(reply: str) -> bool:
-    return bool(_MARKER.search(plain_text(reply)))
+    return bool(MARKER.search(plain_text(reply)))
 
 
 def why_unreadable(reply: str, find: Finder) -> Reason:
     text = plain_text(reply)
-    if _ERROR.search(text):
+    if ERROR.search(text):
         return "error"
-    if _REFUSES.search(text):
+    if REFUSES.search(text):
         return "refusal"
     if _A_RANGE.search(text):
         return "range"
@@ -347,7 +319,7 @@ def _among_mentions(text: str, find: Finder) -> Value | None:
     if not sentences:
         return None
     first, last = sentences[0], sentences[-1]
-    if refusals := list(_REFUSES.finditer(text)):
+    if refusals := list(REFUSES.finditer(text)):
         text = text[refusals[-1].end() :]
         later = _sentences(text, find)
         if not later or not (_GUESSES.search(text) or later[-1].bare):
