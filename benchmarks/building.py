@@ -7,6 +7,7 @@ python benchmarks/building.py twins      3 scenes of `full`: plain, as twins, an
 python benchmarks/building.py training   a training set of a stated size, against the first release's
 python benchmarks/building.py demo       the demo's set from a cold start, against the first release's
 python benchmarks/building.py siblings   `quick` of SpaceCast-Bench and of ViewSpatial-Bench
+python benchmarks/building.py spacecast  its `full`, with the training set; or `viewspatial`
 """
 
 import io
@@ -92,6 +93,9 @@ def main(which="quick", keep=None):
             for name in ("spacecast", "viewspatial"):
                 build(out / name, "--benchmark", name)
             print("target: each under 90 s")
+        elif which in ("spacecast", "viewspatial"):
+            build(out, "--benchmark", which, "--preset", "full")
+            print("targets: under 1,800 s and 2,048 MiB")
         else:
             build(
                 out, "--scenes", 1, "--train-scenes", 0

@@ -1,7 +1,6 @@
 """The checker of questions on stills. It reads the prompt itself, and answers from rendered depth and ids.
 
-Of a row's ground truth it uses only the world before any change, and the cameras. Which way a seat, a body
-or a head faces is taken from its place in that world, as is what rests on what.
+Of a row's ground truth it uses only the world before any change, and the cameras.
 """
 
 import cmath
@@ -21,7 +20,6 @@ from gstkit.world.model import Item
 
 LEAST_PIXELS = 100  # Of 320 by 240.
 LEAST_SHARED = 0.1  # Of a picture's surfaces, with the picture before it.
-_TOUCHING_M = 0.06
 _SIDES = {"front": 1, "left": 1j, "back": -1, "right": -1j, "north": 1, "west": 1j, "south": -1, "east": -1j}
 _THING = r"the ([a-z ]+?)"
 _TURN = r"(\d+) degrees (clockwise|counter-clockwise)"
@@ -41,7 +39,7 @@ def stills(witness: Witness, question: Question) -> Iterator[str]:
     if moved and (why := misfit(after, moved)):
         yield f"after the change, {why}"
     survey = witness.survey if after is witness.world else Survey(after)
-    derived = _Reader(witness.world, survey, words, shots[0], options.texts).answer()
+    derived = _Reader(witness.survey, survey, words, shots[0], options.texts).answer()
     stated = {options.texts[options.letters.index(letter)] for letter in (question.answer or "").split(",")}
     if derived != stated:
         yield f"the answer is {', '.join(sorted(stated))}, but the pixels give {', '.join(sorted(derived))}"
@@ -85,10 +83,6 @@ def _rotation(degrees: str, way: str) -> complex:
     return 1j ** (int(degrees) / 90 * (-1 if way == "clockwise" else 1))
 
 
-def _facing(item: Item) -> complex:
-    return -1j * cmath.rect(1, math.radians(item.transform.turn_deg))
-
-
 def _changed(witness: Witness, words: str, camera: Pose) -> tuple[World, int | None]:
     """The world after whatever the words suppose, and the item that they move."""
     world = witness.world
@@ -114,7 +108,9 @@ def _changed(witness: Witness, words: str, camera: Pose) -> tuple[World, int | N
 
 
 class _Reader:
-    def __init__(self, before: World, after: Survey, words: str, first: Shot, options: Sequence[str]) -> None:
+    def __init__(
+        self, before: Survey, after: Survey, words: str, first: Shot, options: Sequence[str]
+    ) -> None:
         self._before, self._after, self._words, self._options = before, after, words, options
         self._pose, self._camera = first
 
@@ -122,14 +118,16 @@ class _Reader:
         if found := self._find(rf"Where is {_THING} from {_THING}(?: then)?\?"):
             return {self._direction(*found)}
         if found := self._find(rf"Which way does the body of {_THING} face"):
-            return {self._side(_facing(found[0]))}
+            return {self._side(self._after.facing(found[0].id))}
         if found := self._find(rf"body of {_THING} faces.*head turned"):
-            return {self._side(_facing(self._borne(found[0])[0]))}
+            heads = (item for item in self._after.world.items if item.category == "head")
+            [head] = [each for each in heads if self._bears(found[0], each)]
+            return {self._side(self._after.facing(head.id))}
         if found := self._find(rf"gap between {_THING} and {_THING}(?: then)?\?"):
             metres = self._after.outline(found[0].id).distance(self._after.outline(found[1].id))
             return {option for option in self._options if _holds(option, metres)}
         if found := self._find(rf"would move with {_THING}:"):
-            return {item.category for item in self._borne(found[0])} & set(self._options)
+            return {name for name in self._options if self._bears(found[0], _named(self._after.world, name))}
         if found := self._find(rf"How (?:would|does) {_THING} show"):
             return {self._sight(found[0])}
         raise ValueError("its question is of no known form")
@@ -138,21 +136,18 @@ class _Reader:
         found = re.search(pattern, self._words)
         return [_named(self._after.world, name) for name in found.groups()] if found else []
 
-    def _borne(self, bearer: Item) -> list[Item]:
-        above = [item for item in self._after.world.items if item.support == bearer.id]
-        if any(not bearer.transform.z < item.transform.z < bearer.top_m + _TOUCHING_M for item in above):
-            raise ValueError(f"something floats over the {bearer.category}")
-        return above + [higher for item in above for higher in self._borne(item)]
+    def _bears(self, lower: Item, upper: Item) -> bool:
+        return lower.id in self._after.bearers(upper.id)
 
     def _direction(self, target: Item, origin: Item) -> str:
         for label, lower, upper in (("above", origin, target), ("below", target, origin)):
-            if upper.id in {item.id for item in self._borne(lower)}:
+            if self._bears(lower, upper):
                 return label
         return self._side(self._after.centre(target.id) - self._after.centre(origin.id))
 
     def _front(self) -> complex:
         if found := self._find(rf"(?:sits in|body of) {_THING} face[sd][, ]"):
-            return _facing(self._before.item(found[0].id))
+            return self._before.facing(found[0].id)
         if found := self._find(rf"stand at {_THING} and face {_THING}\."):
             return self._after.centre(found[1].id) - self._after.centre(found[0].id)
         looks = re.search(r"camera looks to the (\w+)", self._words)

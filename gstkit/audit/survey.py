@@ -7,7 +7,7 @@ mistake in those cannot agree with itself.
 import cmath
 import math
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,11 +20,14 @@ from gstkit.world.axes import Camera, Pose
 from gstkit.world.model import FLOOR_ID, WALL_ID
 
 Places = NDArray[np.complex128]
+Heights = NDArray[np.float64]
 
 _CLOSE_UP = Camera(320, 320, 50)
 _GLANCE = Camera(96, 76)
 _INTO_WALL_M = 0.06  # From a wall's face to well inside its line on a map.
 _VOXEL_M = 0.25
+_TOUCHING_M = 0.045
+_BAND = 0.08  # Of a thing's height: its foot, and its top.
 _LIGHT_DETAIL = 0.25  # Pictures are compared by their means, which finer shadows would not change.
 
 
@@ -46,13 +49,19 @@ def places_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: N
     return place_of(pose) + ahead_of(pose) * (onward + 1j * left) * depth[where]
 
 
+def heights_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: NDArray[np.bool_]) -> Heights:
+    up, pitch = (
+        (camera.height / 2 - np.nonzero(where)[0] - 0.5) / camera.focal_px,
+        math.radians(pose.pitch_deg),
+    )
+    return pose.z + (math.sin(pitch) + up * math.cos(pitch)) * depth[where]
+
+
 def surfaces_seen(renderer: Renderer, pose: Pose) -> NDArray[np.int64]:
     """For each pixel of a small picture, a number for the cube of space that holds what it shows."""
     depth, _ = renderer.geometry(pose, _GLANCE)
     drawn = np.isfinite(depth)
-    places, pitch = places_seen(pose, _GLANCE, depth, drawn), math.radians(pose.pitch_deg)
-    up = (_GLANCE.height / 2 - np.nonzero(drawn)[0] - 0.5) / _GLANCE.focal_px
-    heights = pose.z + (math.sin(pitch) + up * math.cos(pitch)) * depth[drawn]
+    places, heights = places_seen(pose, _GLANCE, depth, drawn), heights_seen(pose, _GLANCE, depth, drawn)
     # Walls lie at round coordinates, so the cubes are set off from those.
     cubes = np.floor(np.array([places.real, places.imag, heights]) / _VOXEL_M + 0.37).astype(np.int64)
     return (cubes[0] << 40) + (cubes[1] << 20) + cubes[2]
@@ -76,21 +85,48 @@ class Survey:
         self.world = world
         self.renderer = Renderer(world, _LIGHT_DETAIL)
         self.centre = cache(self._centre)
+        self.facing = cache(self._facing)
+        self.bearers = cache(self._bearers)
+        self._seen_of = lru_cache(16)(self._look_round)
 
     def outline(self, item_id: int) -> shapely.Polygon:
-        places = self._seen_of(item_id)
-        return shapely.linestrings(places.real, places.imag).convex_hull
+        return _hull(self._seen_of(item_id)[0])
 
     def _centre(self, item_id: int) -> complex:
         axis = cmath.rect(1, math.radians(self.world.item(item_id).yaw_deg))
-        along = self._seen_of(item_id) / axis
+        along = self._seen_of(item_id)[0] / axis
         return complex(along.real.min() + along.real.max(), along.imag.min() + along.imag.max()) / 2 * axis
 
-    def _seen_of(self, item_id: int) -> Places:
+    def _facing(self, item_id: int) -> complex:
+        """Of a seat, a body or a head, whose foot stands out before its top, as a chin before a crown."""
+        places, heights = self._seen_of(item_id)
+        share = (heights - heights.min()) / np.ptp(heights)
+        foot, top = (_hull(places[band]).centroid for band in (share < _BAND, share > 1 - _BAND))
+        way = complex(foot.x - top.x, foot.y - top.y)
+        return way / abs(way)
+
+    def _bearers(self, item_id: int) -> list[int]:
+        """What a thing rests on, what that rests on, and so on down to the floor."""
+        bottom = self._seen_of(item_id)[1].min()
+        if bottom < _TOUCHING_M:
+            return []
+        outline, gaps = self.outline(item_id), {}
+        for other in self.world.items:
+            if other.id != item_id and other.footprint.intersects(outline):
+                places, heights = self._seen_of(other.id)
+                under = heights[shapely.contains_xy(outline, places.real, places.imag)]
+                if heights.min() < bottom and under.size:
+                    gaps[other.id] = abs(under.max() - bottom)
+        if min(gaps.values(), default=math.inf) > _TOUCHING_M:
+            raise ValueError(f"the {self.world.item(item_id).category} rests on nothing")
+        nearest = min(gaps, key=gaps.__getitem__)
+        return [nearest, *self.bearers(nearest)]
+
+    def _look_round(self, item_id: int) -> tuple[Places, Heights]:
         """What eight pictures from all round an object show of it."""
         item = self.world.item(item_id)
         reach = 1.3 * math.hypot(*item.size)
-        seen = []
+        places, heights = [], []
         for turn in range(8):
             # The item's record only aims the camera, and gives the axes of its box.
             yaw, pitch = item.yaw_deg + 45 * turn, -30 if turn % 2 else -5
@@ -99,9 +135,10 @@ class Survey:
             pose = Pose(x - back.real, y - back.imag, yaw, z - reach * math.sin(math.radians(pitch)), pitch)
             depth, ids = self.renderer.geometry(pose, _CLOSE_UP, only=item_id)
             # A face that is seen edge on can give one pixel a depth far outside the object.
-            is_within = np.abs(depth - reach) <= reach / 2
-            seen.append(places_seen(pose, _CLOSE_UP, depth, (ids == item_id) & is_within))
-        return np.concatenate(seen)
+            own = (ids == item_id) & (np.abs(depth - reach) <= reach / 2)
+            places.append(places_seen(pose, _CLOSE_UP, depth, own))
+            heights.append(heights_seen(pose, _CLOSE_UP, depth, own))
+        return np.concatenate(places), np.concatenate(heights)
 
     def walls_and_floor(self, route: Sequence[Pose], glances: int) -> tuple[Places, Places]:
         """Places inside the walls that a route sees, and on its floor. One for each decimetre."""
@@ -115,6 +152,10 @@ class Survey:
             walls.append(faces + _INTO_WALL_M * sight / np.abs(sight))
             floor.append(places_seen(pose, _GLANCE, depth, ids == FLOOR_ID))
         return _thinned(np.concatenate(walls)), _thinned(np.concatenate(floor))
+
+
+def _hull(places: Places) -> shapely.Polygon:
+    return shapely.linestrings(places.real, places.imag).convex_hull
 
 
 def _thinned(places: Places) -> Places:

@@ -2,8 +2,9 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count, cycle
 
 import numpy as np
 from numpy.random import Generator
@@ -15,7 +16,7 @@ from gstkit.world.edits import add_item, fits
 from gstkit.world.finishes import choose_finishes
 from gstkit.world.furnishing import hang_curtains, hang_pictures, items_of, light_room
 from gstkit.world.mesh import ItemModel
-from gstkit.world.model import World
+from gstkit.world.model import Surface, World
 from gstkit.world.openings import cut_windows
 from gstkit.world.plan import Cell, FloorPlan
 from gstkit.world.shell import build_shell
@@ -26,6 +27,7 @@ HEAD_TURNS_DEG = (-85, -45, 0, 45, 85)
 REACH_M = 2.9  # Of the cast, from the room's middle. The whole layout can turn and meet no wall.
 _APART_M = 0.2
 _TRIES = 200
+_OUTLOOKS = ("outdoors", "woods", "fields", "shore")
 
 # Each is plain from every side, and so is a seat's facing. From behind, an appliance is only a box.
 SEATS = ("armchair", "wheelchair", "sofa", "toilet", "office chair", "chair")
@@ -59,17 +61,28 @@ def empty_room(rng: Generator, odd: bool) -> World:
     hang_curtains(site, kit)
     hang_pictures(site, kit)
     lights = tuple(light_room(0, site, kit, finishes[0].light))
-    surfaces, items = tuple(build_shell(plan, finishes)), items_of([site.pieces])
+    surfaces, items = tuple(_with_outlooks(build_shell(plan, finishes), rng)), items_of([site.pieces])
     return World(plan.kind, plan.height_m, plan.rooms, (), plan.walls, surfaces, items, lights)
+
+
+def _with_outlooks(surfaces: Iterable[Surface], rng: Generator) -> Iterator[Surface]:
+    """No two windows show the same, and neighbours show different kinds of country."""
+    views = zip(cycle(rng.permutation(_OUTLOOKS).tolist()), count(int(rng.integers(1000))))
+    for surface in surfaces:
+        if surface.part.material.pattern == "outdoors":
+            pattern, variant = next(views)
+            material = replace(surface.part.material, pattern=pattern, variant=variant)
+            surface = replace(surface, part=replace(surface.part, material=material))
+        yield surface
 
 
 def draw_cast(rng: Generator, with_people: bool) -> Cast:
     chosen: list[str] = []
 
-    def some(names: Sequence[str], count: int) -> dict[str, ItemModel]:
+    def some(names: Sequence[str], wanted: int) -> dict[str, ItemModel]:
         before = len(chosen)
         for name in map(str, rng.permutation(names)):
-            if len(chosen) < before + count and CATEGORIES[name].lookalikes.isdisjoint(chosen):
+            if len(chosen) < before + wanted and CATEGORIES[name].lookalikes.isdisjoint(chosen):
                 chosen.append(name)
         return {name: make_model(name, rng) for name in chosen[before:]}
 
@@ -79,7 +92,7 @@ def draw_cast(rng: Generator, with_people: bool) -> Cast:
         )
     colours = map(str, rng.permutation(list(CLOTHES))[:4])
     people = {PERSON + colour: make_figure(colour, rng, seated=n == 0) for n, colour in enumerate(colours)}
-    return Cast(some(TABLES, 1) | some(SEATS, 1) | some(_STANDING, 5), some(_SMALL, 2), people)
+    return Cast(some(TABLES, 2) | some(SEATS, 1) | some(_STANDING, 4), some(_SMALL, 2), people)
 
 
 def arrange(room: World, cast: Cast, rng: Generator) -> World:

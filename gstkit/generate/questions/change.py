@@ -124,6 +124,8 @@ def _occlusion(kind: str | None, studio: Studio, rng: Generator) -> Draft:
         found = own.sight(shot, asked.id, moved, gone)
         if found and kind != "move" and found.label != SIGHTS[2] and own.pixels(shot)[asked.id] < 150:
             return None
+        if found and gone and found.label == SIGHTS[0] and own.sight(shot, asked.id) in (None, found):
+            return None  # The removal is to be what uncovers it.
         nudged = (own.sight(shot, asked.id, moved + nudge) for nudge in _NUDGES if moved)
         return found if found and all(each and each.label == found.label for each in nudged) else None
 
@@ -132,7 +134,7 @@ def _occlusion(kind: str | None, studio: Studio, rng: Generator) -> Draft:
         words = _draft(studio, change, _CHAIN, _SIGHTS, how)
         return Draft(words, read, [other.id], [asked.id], change, SIGHTS, shots_tried=8)
     words = _draft(studio, change, "The picture shows a room.", _SIGHTS, how.replace("first ", ""))
-    return Draft(words, read, [other.id], change=change, options=SIGHTS, shots_tried=8)
+    return Draft(words, read, [other.id], change=change, options=SIGHTS, shots_tried=20 if change else 8)
 
 
 def _by_task(drafters: dict[str, Callable[..., Draft]]) -> dict:

@@ -18,6 +18,7 @@ from gstkit.world.stage import PERSON
 
 _SECTORS = "Directions are seen from above, in eight sectors of 45 degrees."
 _CAMERA = "Front is the way that the camera looks, and left and right are its own."
+_UPRIGHT = "Only where one thing rests on the other is it above, and the other below."
 _OFF_AXIS_DEG = 9  # Further out, perspective makes a figure seem turned.
 _FACE_IN_SIGHT_DEG = 100
 _FACE_PIXELS = 260
@@ -38,7 +39,7 @@ def _own_frame(person: Item) -> str:
 def _camera_direction(studio: Studio, rng: Generator) -> Draft:
     origin, target = studio.pick(rng, _is_a_thing, _is_a_thing)
     return Draft(
-        f"{_SECTORS} {_CAMERA} Where is the {target.category} from the {origin.category}?",
+        f"{_SECTORS} {_CAMERA} {_UPRIGHT} Where is the {target.category} from the {origin.category}?",
         lambda _, world, shot: relations.direction(world, origin.id, target.id, shot.pose.yaw_deg),
         [origin.id, target.id],
     )

@@ -27,10 +27,10 @@ from gstkit.world.stage import HEAD, arrange, draw_cast, empty_room
 
 ARRANGEMENTS = 8  # At first. A set that they cannot give gets up to as many again.
 WIDTH = 640  # Of a picture, which is drawn at twice that and averaged.
-SWEEP = 8  # Pictures of a whole room.
 _DRAFTS = 400  # For one set.
 _SHOTS_TRIED = 4  # Of each arrangement, for one draft.
-_WITH_ONE_KEPT = 0.3  # The share of sets on a move in which one twin's relation stays as it was.
+_BRIDGES = (2, 2, 2, 3, 3, 3, 4, 4, 5, 6)  # Views between two anchors. Twins have as many as each other.
+_WITH_ONE_KEPT = 0.27  # The share of sets on a move in which one twin's relation stays as it was.
 
 
 class StillTruth(TypedDict):
@@ -119,7 +119,7 @@ class Studio(Workshop):
         by_label: dict[str, list[_Take]] = defaultdict(list)
         for take in self._candidates(draft, rng):
             by_label[take.finding.label].append(take)
-        bridges, chosen = int(rng.integers(2, 5)), list[_Take]()
+        bridges, chosen = int(rng.choice(_BRIDGES)), list[_Take]()
         for place, label in enumerate(rng.permutation(sorted(by_label))):
             if len(chosen) == count or len(chosen) + len(by_label) - place < count:
                 break
@@ -144,9 +144,8 @@ class Studio(Workshop):
 
     def _openings(self, own: Arrangement, draft: Draft, rng: Generator) -> list[list[Shot]]:
         if draft.swept:
-            shots = own.sweep(SWEEP)
-            is_seen = all(sum(own.shows(shot, item) for shot in shots) >= 2 for item in draft.first)
-            return [shots] if is_seen and len(shots) == SWEEP else []
+            is_seen = all(sum(own.shows(shot, item) for shot in own.sweep) >= 2 for item in draft.first)
+            return [own.sweep] if is_seen else []
         first, last = tuple(draft.first), tuple(draft.last)
         if last and not own.showing(last, first):
             return []

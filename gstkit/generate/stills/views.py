@@ -21,6 +21,8 @@ from gstkit.world.stage import PERSON, TABLES
 LEAST_PIXELS = 170  # Of the 320 by 240 that judge a view.
 LEAST_SHARE = 0.6  # Of a thing, that nothing hides.
 LEAST_OVERLAP = 0.15  # Of a picture, that the one before it shows too.
+SWEEP = 8  # Pictures of a whole room.
+_SWEEP_REACH_M = 4.3  # From its middle, where the walls allow.
 _SHOTS = 110
 _STANDING_ROOM_M = 0.45
 # From within this angle of their backs, these are plain boxes that nobody could name.
@@ -54,6 +56,7 @@ class Arrangement:
         aims += [(spot, 0.95) for spot in people] * 2
         drawn = (self._aimed(*aims[number % len(aims)], rng) for number in range(4 * _SHOTS))
         self.shots = [shot for shot in drawn if self.has_room(shot.pose)][:_SHOTS]
+        self._sweep_style = rng.uniform((-180, 1.6, -20, 74), (180, 1.9, -15, 82)).round(1).tolist()
 
     def _aimed(self, aim: complex, height_m: float, rng: Generator) -> Shot:
         back_m, yaw, z = rng.uniform(2.2, 4.4), rng.uniform(-180, 180), rng.uniform(1.25, 1.8)
@@ -143,14 +146,18 @@ class Arrangement:
         found = depth[row[inside].astype(int), column[inside].astype(int)]
         return np.count_nonzero(np.abs(found - far[inside]) < 0.05 * found) / len(points)
 
-    def sweep(self, count: int) -> list[Shot]:
-        """Pictures from all round the room, each across its middle."""
-        spots = [cmath.rect(4.0, math.tau * step / count) for step in range(count)]
-        poses = [
-            Pose(round(s.real, 3), round(s.imag, 3), 360 * n / count - 180, 1.8, -18)
-            for n, s in enumerate(spots)
-        ]
-        return [Shot(pose, 80) for pose in poses if self.has_room(pose)]
+    @cached_property
+    def sweep(self) -> list[Shot]:
+        """Pictures at even steps round the room, each across its middle. Empty if a step has no room."""
+        *_, east, north = self._free.bounds
+        start_deg, z, pitch, hfov = self._sweep_style
+        shots = []
+        for yaw in (wrap_deg(start_deg + step * 360 / SWEEP) for step in range(SWEEP)):
+            back = -cmath.rect(1, math.radians(yaw))
+            to_the_wall = 1 / max(abs(back.real) / east, abs(back.imag) / north)
+            spot = back * min(to_the_wall - 0.02, _SWEEP_REACH_M)
+            shots.append(Shot(Pose(*np.round([spot.real, spot.imag, yaw, z, pitch], 3).tolist()), hfov))
+        return shots if all(self.has_room(shot.pose) for shot in shots) else []
 
 
 def _is_whole(mask: NDArray[np.bool_]) -> bool:

@@ -93,7 +93,39 @@ def outdoors(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
     drawing.rect((168, 168, 170), 0, 0.8, 1, 0.07)
     for x, y in rng.uniform((0, 0.9), (1, 1), (3, 2)):
         _tree(drawing, rng, x, y, rng.uniform(0.08, 0.17))
-    # Daylight is over-exposed from indoors, which also tells a window from a painting.
+    return _in_daylight(drawing)
+
+
+def woods(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    drawing = _sky(rng)
+    _ridge(drawing, rng, (96, 134, 104), 0.5, 0.06)
+    _ridge(drawing, rng, (122, 156, 88), 0.74, 0.02)
+    for y in np.sort(rng.uniform(0.76, 1, 7)).tolist():
+        _tree(drawing, rng, rng.random(), y, (y - 0.55) * rng.uniform(0.45, 0.7))
+    return _in_daylight(drawing)
+
+
+def fields(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    drawing = _sky(rng)
+    _ridge(drawing, rng, (138, 152, 178), 0.45, rng.uniform(0.04, 0.14))
+    crops = rng.permutation([(206, 180, 92), (118, 158, 76), (150, 118, 84), (164, 184, 96)]).tolist()
+    for crop, level in zip(crops, (0.6, 0.67, 0.76, 0.88), strict=True):
+        _ridge(drawing, rng, tuple(crop), level, 0.015)
+    _tree(drawing, rng, rng.random(), 0.74, 0.06)
+    return _in_daylight(drawing)
+
+
+def shore(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
+    drawing, horizon = _sky(rng), rng.uniform(0.5, 0.62)
+    _ridge(drawing, rng, (128, 150, 150), horizon - 0.01, 0.06)
+    drawing.rect((52, 118, 168), 0, horizon, 1, 1 - horizon)
+    _ridge(drawing, rng, (222, 202, 156), 0.86, 0.025)
+    _tree(drawing, rng, rng.random(), 0.98, rng.uniform(0.1, 0.18))
+    return _in_daylight(drawing)
+
+
+def _in_daylight(drawing: Drawing) -> Pixels:
+    """Over-exposed, as it is from indoors, which also tells a window from a painting."""
     return drawing.pixels() // 4 * 3 + 63
 
 
@@ -290,6 +322,6 @@ def desktop(colour: Colour, accent: Colour, rng: Rng) -> Pixels:
 
 
 PAINTERS = by_name(
-    outdoors, landscape, seascape, skyline, portrait, still_life, abstract, rug, scribbles, world_map, clock,
-    dartboard, exit_sign, reflection, fish, fire, desktop,
+    outdoors, woods, fields, shore, landscape, seascape, skyline, portrait, still_life, abstract, rug,
+    scribbles, world_map, clock, dartboard, exit_sign, reflection, fish, fire, desktop,
 )  # fmt: skip
