@@ -55,7 +55,7 @@ STILL_PRESETS = {
     "full": Preset(scenes=OFFICIAL_SCENES, train_scenes=10, routes=0, questions=None, light_detail=0.5),
 }
 # A training set of a stated size asks this many questions of each scene.
-DENSE_QUESTIONS = {"plain": 960, "twins": 192, "stills": 120}
+DENSE_QUESTIONS = {"plain": 960, "twins": 192, "stills": 320}
 
 
 @dataclass(frozen=True)

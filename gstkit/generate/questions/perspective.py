@@ -17,6 +17,7 @@ from gstkit.world.model import Item
 from gstkit.world.stage import PERSON
 
 _SECTORS = "Directions are seen from above, in eight sectors of 45 degrees."
+_CENTRES = "They run from centre to centre."
 _CAMERA = "Front is the way that the camera looks, and left and right are its own."
 _UPRIGHT = "Only where one thing rests on the other is it above, and the other below."
 _OFF_AXIS_DEG = 9  # Further out, perspective makes a figure seem turned.
@@ -39,7 +40,8 @@ def _own_frame(person: Item) -> str:
 def _camera_direction(studio: Studio, rng: Generator) -> Draft:
     origin, target = studio.pick(rng, _is_a_thing, _is_a_thing)
     return Draft(
-        f"{_SECTORS} {_CAMERA} {_UPRIGHT} Where is the {target.category} from the {origin.category}?",
+        f"{_SECTORS} {_CENTRES} {_CAMERA} {_UPRIGHT} "
+        f"Where is the {target.category} from the {origin.category}?",
         lambda _, world, shot: relations.direction(world, origin.id, target.id, shot.pose.yaw_deg),
         [origin.id, target.id],
     )
@@ -61,7 +63,7 @@ def _camera_orientation(studio: Studio, rng: Generator) -> Draft:
         return relations.facing("The body", own.yaw_deg, shot.pose.yaw_deg) if is_central else None
 
     asked = f"So one who faces the lens faces back. Which way does the body of the {person.category} face?"
-    return Draft(f"{opening} {_SECTORS} {_CAMERA} {asked}", read, [person.id, other.id])
+    return Draft(f"{opening} {_SECTORS} {_CAMERA} {asked}", read, [person.id, other.id], topic=asked)
 
 
 def _head_turn(studio: Studio, rng: Generator) -> Draft:
@@ -79,13 +81,14 @@ def _head_turn(studio: Studio, rng: Generator) -> Draft:
         return relations.facing("The head", head.yaw_deg, world.item(person.id).yaw_deg)
 
     words = f"{opening} {_SECTORS} {_own_frame(person)} Which way is that person's head turned?"
-    return Draft(words, read, [person.id, other.id], shots_tried=12)
+    return Draft(words, read, [person.id, other.id], shots_tried=12, topic=f"head of {person.id}")
 
 
 def _person_direction(studio: Studio, rng: Generator) -> Draft:
     person, other = studio.pick(rng, _is_a_person, _is_a_person)
     return Draft(
-        f"{_SECTORS} {_own_frame(person)} Where is the {other.category} from the {person.category}?",
+        f"{_SECTORS} {_CENTRES} {_own_frame(person)} "
+        f"Where is the {other.category} from the {person.category}?",
         lambda _, world, __: relations.direction(world, person.id, other.id, world.item(person.id).yaw_deg),
         [person.id, other.id],
     )
@@ -102,8 +105,9 @@ def _simulation(studio: Studio, rng: Generator) -> Draft:
         return found if abs(ahead) > 1.2 else None
 
     words = (
-        f"The pictures go once round a room. {_SECTORS} Imagine that you stand at the {origin.category} and "
-        f"face the {faced.category}. Where is the {target.category} from the {origin.category}?"
+        f"The pictures go once round a room. {_SECTORS} {_CENTRES} Imagine that you stand at the "
+        f"{origin.category} and face the {faced.category}. Front is the way that you face. "
+        f"Where is the {target.category} from the {origin.category}?"
     )
     return Draft(words, read, [origin.id, faced.id, target.id], swept=True)
 

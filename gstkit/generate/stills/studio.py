@@ -52,6 +52,7 @@ class Draft:
     multi_select: bool = False  # A label is then options joined by commas.
     swept: bool = False  # The pictures go round the room, and some picture shows each of `first`.
     shots_tried: int = _SHOTS_TRIED
+    topic: str = ""  # What other words could ask too. No picture is asked about one topic twice.
 
 
 class _Take(NamedTuple):
@@ -77,7 +78,8 @@ class Studio(Workshop):
         self.things = [item for item in self.world.items[len(room.items) :] if item.category != HEAD]
         self._world_file = cache(lambda n: self.store_world(self._arrangements[n].world, f"arrangement-{n}"))
         self._picture = cache(self._photograph)
-        self._asked: set[str] = set()
+        self._asked: dict[str, set[int]] = {}  # For a question's words, the arrangements that they have met.
+        self._topics: set[tuple[str, Shot]] = set()
         self._taken: dict[str, tuple[Draft, _Take]] = {}  # By uid.
 
     def pick(self, rng: Generator, *wishes: Callable[[Item], bool]) -> list[Item]:
@@ -100,7 +102,9 @@ class Studio(Workshop):
         return [self._pictured(q, *self._taken[q.uid]) if q.uid in self._taken else q for q in questions]
 
     def _search(self, task: Task, slot: Slot, drafter: Drafter, twins: int) -> list[Question]:
-        tried = set(self._asked)
+        tried = (
+            set() if self.job.is_dense else set(self._asked)
+        )  # Training may put them to other arrangements.
         for attempt in range(_DRAFTS):
             draft = drafter(self, slot.rng)
             if draft.words in tried:
@@ -110,7 +114,8 @@ class Studio(Workshop):
             is_rationed = is_a_move and twins == TWINS and attempt < _DRAFTS // 2
             kept = int(slot.quantile < _WITH_ONE_KEPT) if is_rationed else None
             if takes := self._twins(draft, twins, kept, slot.rng):
-                self._asked.add(draft.words)
+                self._asked.setdefault(draft.words, set()).update(take.arrangement for take in takes)
+                self._topics.update((draft.topic, take.shots[0]) for take in takes if draft.topic)
                 return list(self._rows(task, slot, draft, takes))
         return []
 
@@ -134,6 +139,8 @@ class Studio(Workshop):
 
     def _candidates(self, draft: Draft, rng: Generator) -> Iterator[_Take]:
         for number in map(int, rng.permutation(len(self._arrangements))):
+            if number in self._asked.get(draft.words, ()):
+                continue
             own = self._arrangements[number]
             for shots in self._openings(own, draft, rng):
                 after = own.after(draft.change, shots[0])
@@ -149,7 +156,7 @@ class Studio(Workshop):
         first, last = tuple(draft.first), tuple(draft.last)
         if last and not own.showing(last, first):
             return []
-        shots = own.showing(first, last)
+        shots = [shot for shot in own.showing(first, last) if (draft.topic, shot) not in self._topics]
         return [[shots[n]] for n in rng.permutation(len(shots))[: draft.shots_tried]]
 
     def _completed(self, draft: Draft, take: _Take, bridges: int, rng: Generator) -> _Take | None:

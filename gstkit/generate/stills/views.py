@@ -24,6 +24,7 @@ LEAST_OVERLAP = 0.15  # Of a picture, that the one before it shows too.
 SWEEP = 8  # Pictures of a whole room.
 _SWEEP_REACH_M = 4.3  # From its middle, where the walls allow.
 _SHOTS = 110
+_SIGHT_WIDTH = 160
 _STANDING_ROOM_M = 0.45
 # From within this angle of their backs, these are plain boxes that nobody could name.
 _BLANK_BEHIND, _BEHIND_DEG = ("microwave", "dresser"), 105
@@ -49,6 +50,9 @@ class Arrangement:
         self.shows = cache(self._shows)
         self.sight = cache(self._sight)
         self.showing = cache(self._showing)
+        self._depth_alone = lru_cache(32)(
+            lambda shot, item: self.renderer.geometry(shot.pose, shot.camera(_SIGHT_WIDTH), only=item)[0]
+        )
         self._changed = lru_cache(256)(lambda change, camera_deg: change.applied(world, camera_deg))
         tables = np.mean([place(item) for item in standing if item.category in TABLES])
         people = [place(item) for item in standing if item.category.startswith(PERSON)]
@@ -106,7 +110,7 @@ class Arrangement:
 
         Each thing is drawn alone, and compared.
         """
-        name, camera = self.world.item(item).category, shot.camera(160)
+        name, camera = self.world.item(item).category, shot.camera(_SIGHT_WIDTH)
         pose = replace(shot.pose, x=shot.pose.x - moved_by.real, y=shot.pose.y - moved_by.imag)
         wider = replace(camera, hfov_deg=camera.hfov_deg + 12)
         if not (self.renderer.geometry(pose, wider, only=item)[1] == item).any():
@@ -118,7 +122,7 @@ class Arrangement:
         hidden = np.zeros(own.sum(), bool)
         for other in self.world.items:
             if other.mount in ("floor", "surface") and other.id not in (item, without):
-                hidden |= self.renderer.geometry(shot.pose, camera, only=other.id)[0][own] < depth[own]
+                hidden |= self._depth_alone(shot, other.id)[own] < depth[own]
         if not hidden.any():
             return Finding(SIGHTS[0], f"The {name} is in the frame, and nothing is before it.")
         working = f"Nearer things cover {hidden.mean():.0%} of the {name}."
