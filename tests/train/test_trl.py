@@ -19,7 +19,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples/lora.py"
 @pytest.fixture(scope="module")
 def exported(imported, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trl")
-    export(imported, "trl", folder, config="GST-Bench", frames=2)
+    export(imported, "trl", folder, config="GST-Bench", frames=2, validation=0.3)
     (folder / "test").rename(folder / "train")
     return folder
 
@@ -32,6 +32,7 @@ def test_the_example_trains_an_adapter_that_run_evaluates(exported, imported, tm
     runpy.run_path(str(EXAMPLE), run_name="__main__")
     history = json.loads((tmp_path / "lora/trainer_state.json").read_text())["log_history"]
     assert all(0 < step["loss"] < math.inf for step in history[:2])
+    assert 0 < history[-1]["eval_loss"] < math.inf
     weights = load_file(tmp_path / "lora/adapter_model.safetensors")
     assert all("text_model" in name for name in weights)
     assert all(weight.any() for name, weight in weights.items() if "lora_B" in name), "they start at zero"
@@ -44,13 +45,13 @@ def test_the_example_trains_an_adapter_that_run_evaluates(exported, imported, tm
     assert all(reply["input_tokens"] < 64 for reply in replies), "a picture is as small as in training"
 
 
-def test_the_grpo_example_takes_a_step(exported, tmp_path, monkeypatch):
-    flags = f"--steps 1 --replies 2 --max-tokens 2 --picture-size 64 --data {exported} --out {tmp_path}"
+def test_the_grpo_example_takes_steps(exported, tmp_path, monkeypatch):
+    flags = f"--steps 2 --replies 2 --max-tokens 2 --picture-size 64 --data {exported} --out {tmp_path}"
     monkeypatch.setattr(sys, "argv", ["grpo.py", *flags.split()])
     monkeypatch.syspath_prepend(EXAMPLE.parent)
     runpy.run_path(str(EXAMPLE.with_name("grpo.py")), run_name="__main__")
-    [step, *_] = json.loads((tmp_path / "trainer_state.json").read_text())["log_history"]
-    assert 0 <= step["rewards/gst_reward/mean"] <= 1
+    steps = json.loads((tmp_path / "trainer_state.json").read_text())["log_history"][:2]
+    assert [0 <= step["rewards/gst_reward/mean"] <= 1 for step in steps] == [True, True]
 
 
 def test_grpo_calls_the_reward_with_the_exports_columns(exported, tmp_path):
@@ -65,7 +66,7 @@ def test_grpo_calls_the_reward_with_the_exports_columns(exported, tmp_path):
     processor = load_processor(SMOL)
     runpy.run_path(str(EXAMPLE))["shrink_pictures"](processor, model.config, 64)
     rows = load_dataset(str(exported), split="train", cache_dir=str(tmp_path / "cache"))
-    row = rows.select([list(rows["uid"]).index("scene0_Global_Structure_Understanding_Trajectory_Selection")])
+    row = rows.select([list(rows["task"]).index("Global_Structure_Understanding_Trajectory_Selection")])
     # Whatever the model would say, its one token is the right letter.
     [letter] = processor.tokenizer.encode(row[0]["answer"], add_special_tokens=False)
     settings = GRPOConfig(
