@@ -48,6 +48,7 @@ def main() -> None:
             per_device_train_batch_size=args.replies,
             num_generations=args.replies,
             max_completion_length=args.max_tokens,
+            use_cpu=not on_gpu,  # Or several processes would each train alone.
             bf16=on_gpu,
             dataloader_pin_memory=on_gpu,
             logging_steps=1,

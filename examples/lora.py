@@ -76,6 +76,7 @@ def main() -> None:
             gradient_accumulation_steps=args.batch,
             learning_rate=args.learning_rate,
             max_length=None,  # Truncation would cut into the pictures, or cut off the answer.
+            use_cpu=not on_gpu,  # Or several processes would each train alone.
             bf16=on_gpu,
             activation_checkpointing=on_gpu,
             dataloader_pin_memory=on_gpu,

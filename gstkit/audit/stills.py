@@ -146,7 +146,7 @@ class _Reader:
         return self._side(self._after.centre(target.id) - self._after.centre(origin.id))
 
     def _front(self) -> complex:
-        if found := self._find(rf"(?:sits in|body of) {_THING} face[sd][, ]"):
+        if found := self._find(rf"(?:sits [io]n|body of) {_THING} face[sd][, ]"):
             return self._before.facing(found[0].id)
         if found := self._find(rf"stand at {_THING} and face {_THING}\."):
             return self._after.centre(found[1].id) - self._after.centre(found[0].id)

@@ -17,6 +17,7 @@ from gstkit.world.stage import SEATS, TABLES
 
 _CHAIN = "The pictures show one room, taken in order while the camera moved."
 _SECTORS = "Directions are between centres, seen from above, in eight sectors of 45 degrees."
+_NEAREST = "A gap is between the nearest parts of two things, such as a leaf or a hose."
 _SIGHTS = (
     "A thing is not occluded if nothing covers any of it, occluded if another thing covers a part of it, "
     "and not visible if all of it is outside the frame."
@@ -63,7 +64,7 @@ def _direction(frame: str, kind: str | None, studio: Studio, rng: Generator) -> 
     setting = {
         "camera": "Front is the way that the first picture's camera looks, and left and right are its own.",
         "world": f"The first picture's camera looks to the {COMPASS[looks]}.",
-        "object": f"Front is the way that one who sits in the {origin.category} {faces}, "
+        "object": f"Front is the way that one who sits on the {origin.category} {faces}, "
         "with their left and right.",
     }[frame]
 
@@ -80,7 +81,7 @@ def _distance(moves: bool, studio: Studio, rng: Generator) -> Draft:
     first, last = studio.pick(rng, _stands, _stands)
     change = _a_move(last, rng) if moves else None
     asked = f"Seen from above, how wide is the gap between the {first.category} and the {last.category}"
-    words = _draft(studio, change, _CHAIN, f"{asked}{' then' * moves}?")
+    words = _draft(studio, change, _CHAIN, _NEAREST, f"{asked}{' then' * moves}?")
     return Draft(
         words,
         lambda _, after, __: relations.gap(after, first.id, last.id),
