@@ -8,6 +8,7 @@ import cmath
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ _CLOSE_UP = Camera(320, 320, 50)
 _GLANCE = Camera(96, 76)
 _INTO_WALL_M = 0.06  # From a wall's face to well inside its line on a map.
 _VOXEL_M = 0.25
+_STEP_SHARE = 0.01  # Of a pixel's depth.
 _TOUCHING_M = 0.045
 _BAND = 0.08  # Of a thing's height: its foot, and its top.
 _LIGHT_DETAIL = 0.25  # Pictures are compared by their means, which finer shadows would not change.
@@ -55,6 +57,16 @@ def heights_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: 
         math.radians(pose.pitch_deg),
     )
     return pose.z + (math.sin(pitch) + up * math.cos(pitch)) * depth[where]
+
+
+def without_strays(depth: NDArray[np.float32], where: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The pixels with a neighbour at about their depth. A face seen edge on can put a lone one far off."""
+    own = np.pad(np.where(where, depth, np.nan), 1, constant_values=np.nan)
+    height, width = depth.shape
+    joined, tolerance = np.zeros_like(where), _STEP_SHARE * own[1:-1, 1:-1]
+    for row, column in set(product(range(3), repeat=2)) - {(1, 1)}:
+        joined |= np.abs(own[row : row + height, column : column + width] - depth) < tolerance
+    return joined
 
 
 def surfaces_seen(renderer: Renderer, pose: Pose) -> NDArray[np.int64]:
@@ -134,8 +146,7 @@ class Survey:
             x, y, z = item.centre
             pose = Pose(x - back.real, y - back.imag, yaw, z - reach * math.sin(math.radians(pitch)), pitch)
             depth, ids = self.renderer.geometry(pose, _CLOSE_UP, only=item_id)
-            # A face that is seen edge on can give one pixel a depth far outside the object.
-            own = (ids == item_id) & (np.abs(depth - reach) <= reach / 2)
+            own = without_strays(depth, ids == item_id)
             places.append(places_seen(pose, _CLOSE_UP, depth, own))
             heights.append(heights_seen(pose, _CLOSE_UP, depth, own))
         return np.concatenate(places), np.concatenate(heights)
@@ -155,6 +166,8 @@ class Survey:
 
 
 def _hull(places: Places) -> shapely.Polygon:
+    if len(places) < 3:
+        raise ValueError("too little of a thing shows to measure it")
     return shapely.linestrings(places.real, places.imag).convex_hull
 
 

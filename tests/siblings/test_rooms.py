@@ -5,6 +5,7 @@ from itertools import count, pairwise
 import numpy as np
 import pytest
 
+from gstkit.audit.survey import Survey
 from gstkit.generate.family import Slot
 from gstkit.generate.questions import family_of
 from gstkit.generate.settings import Job, Settings
@@ -48,3 +49,21 @@ def test_no_picture_is_asked_twice_which_way_one_person_faces(tmp_path):
     questions = list(family_of(task).build(Studio(Job(settings, "train", 0), tmp_path), task, slots))
     asked = {(q.texts[0].split("body of")[1].partition("?")[0], str(q.truth["shots"])) for q in questions}
     assert len(asked) == len(questions) == 64
+
+
+@pytest.mark.parametrize("astray_m", [-0.2, 0.2])
+def test_a_stray_pixel_of_depth_changes_no_measure_of_a_head(monkeypatch, astray_m):
+    rng = np.random.default_rng(0)
+    world = arrange(empty_room(rng, odd=False), draw_cast(rng, True), rng)
+    head, survey = next(item for item in world.items if item.category == "head"), Survey(world)
+    geometry = survey.renderer.geometry
+
+    def with_a_stray(pose, camera, only):
+        depth, ids = geometry(pose, camera, only)
+        depth.flat[np.flatnonzero(ids == only)[0]] += astray_m
+        return depth, ids
+
+    monkeypatch.setattr(survey.renderer, "geometry", with_a_stray)
+    assert np.angle(survey.facing(head.id), deg=True) == pytest.approx(head.yaw_deg, abs=2)
+    assert survey.outline(head.id).hausdorff_distance(head.footprint) < 0.01
+    assert survey.bearers(head.id) == [head.support]
