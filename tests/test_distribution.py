@@ -67,7 +67,9 @@ def test_the_wheel_does_every_job_outside_the_checkout(installed, release, tmp_p
 
     assert run("python", "-c", "import gstkit; print(gstkit.__file__)").startswith(str(packages))
     assert "GST-Bench-Local" in run("gst-bench", "import", release, "--out", "official")
-    run("gst-bench", "build", "--scenes", "1", "--train-scenes", "1")
+    run(
+        "gst-bench", "build", "--scenes", "1", "--train-scenes", "1", "--workers", "1"
+    )  # Each worker compiles.
     run("gst-bench", "run", "baseline/prior", "--out", "prior")
     run("gst-bench", "report", "prior")
     score = json.loads(run("gst-bench", "score", "prior", "--json"))

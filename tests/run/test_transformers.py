@@ -25,9 +25,9 @@ SMOL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 SERVED = "HuggingFaceTB/SmolVLM-256M-Instruct"  # Its processor loads without torchvision.
 
 
-def colour_prompt(colour, pictures=1):
+def colour_prompt(colour):
     picture = Picture(jpeg(Image.new("RGB", (64, 64), colour)), "image/jpeg", colour)
-    return Prompt("u", GLOBAL_TASKS[0], (*[picture] * pictures, "What colour is this? Answer in one word."))
+    return Prompt("u", GLOBAL_TASKS[0], (picture, "What colour is this? Answer in one word."))
 
 
 def started(source, **options):
@@ -53,7 +53,7 @@ def test_a_real_model_sees_each_picture_of_a_batch_and_a_prompt_past_its_context
     assert ("red" in reply.text.lower(), reply.finish_reason) == (True, "stop")
     assert 64 < reply.input_tokens < 128, "one picture is 64 tokens when it is not tiled"
     with pytest.raises(RequestFailed, match="the model reads 8,192"):
-        backend.ask(colour_prompt("red", pictures=130))
+        backend.ask(replace(longer, parts=(" so" * 8150, *longer.parts)))  # The picture takes it over.
 
 
 @pytest.fixture(scope="module")

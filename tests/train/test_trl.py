@@ -21,6 +21,8 @@ def exported(imported, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trl")
     export(imported, "trl", folder, config="GST-Bench", frames=2, validation=0.3)
     (folder / "test").rename(folder / "train")
+    held = folder / "validation/metadata.jsonl"
+    held.write_text("".join(held.read_text().splitlines(keepends=True)[:2]))  # Each takes a second.
     return folder
 
 
