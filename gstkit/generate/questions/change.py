@@ -135,7 +135,15 @@ def _occlusion(kind: str | None, studio: Studio, rng: Generator) -> Draft:
         words = _draft(studio, change, _CHAIN, _SIGHTS, how)
         return Draft(words, read, [other.id], [asked.id], change, SIGHTS, shots_tried=8)
     words = _draft(studio, change, "The picture shows a room.", _SIGHTS, how.replace("first ", ""))
-    return Draft(words, read, [other.id], change=change, options=SIGHTS, shots_tried=20 if change else 8)
+    return Draft(
+        words,
+        read,
+        [other.id],
+        change=change,
+        options=SIGHTS,
+        shots_tried=20 if change else 8,
+        unseen=[asked.id],
+    )
 
 
 def _by_task(drafters: dict[str, Callable[..., Draft]]) -> dict:

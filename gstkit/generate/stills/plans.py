@@ -13,7 +13,9 @@ def draw_plan(world: World, shot: Shot, marked: set[int]) -> Image.Image:
     drawn = MapTransform.fit(world.bounds, _PIXELS, _PIXELS)
     image = Image.new("RGB", (_PIXELS, _PIXELS), "white")
     draw = ImageDraw.Draw(image)
-    draw.polygon(drawn.to_pixels(world.rooms[0].floor.exterior.coords).ravel().tolist(), "#f3f1ec", "black")
+    draw.polygon(
+        drawn.to_pixels(world.rooms[0].floor.exterior.coords).ravel().tolist(), "#f3f1ec", "black", 2
+    )
     things = [item for item in world.items if item.mount in ("floor", "surface")]
     for item in things:
         outline = drawn.to_pixels(item.footprint.exterior.coords).ravel().tolist()
@@ -22,8 +24,9 @@ def draw_plan(world: World, shot: Shot, marked: set[int]) -> Image.Image:
     left, right = (-shot.pose.yaw_deg + side * shot.hfov_deg / 2 for side in (-1, 1))
     draw.pieslice((x - 34, y - 34, x + 34, y + 34), left, right, "#2a6fdb")
     for item in (each for each in things if each.id in marked):
-        where = tuple(drawn.to_pixels(item.centre[:2]) - (0, 24 * item.transform.z))
+        outline = drawn.to_pixels(item.footprint.exterior.coords)
+        where = drawn.to_pixels(item.centre[:2])[0], outline[:, 1].min() - 3 - 24 * item.transform.z
         draw.text(
-            where, item.category, "black", anchor="mm", font_size=13, stroke_width=2, stroke_fill="white"
+            where, item.category, "black", anchor="ms", font_size=15, stroke_width=2, stroke_fill="white"
         )
     return image.quantize(32, Image.Quantize.FASTOCTREE)

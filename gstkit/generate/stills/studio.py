@@ -52,6 +52,7 @@ class Draft:
     multi_select: bool = False  # A label is then options joined by commas.
     swept: bool = False  # The pictures go round the room, and some picture shows each of `first`.
     shots_tried: int = _SHOTS_TRIED
+    unseen: Sequence[int] = ()  # What it names, though no picture need show it.
     topic: str = ""  # What other words could ask too. No picture is asked about one topic twice.
 
 
@@ -207,7 +208,7 @@ class Studio(Workshop):
         return self.store(fromarray(view.colour).reduce(2), "jpg")
 
     def _plans(self, uid: str, draft: Draft, take: _Take) -> dict[str, str]:
-        before, shown = self._arrangements[take.arrangement].world, {*draft.first, *draft.last}
+        before, shown = self._arrangements[take.arrangement].world, {*draft.first, *draft.last, *draft.unseen}
         worlds = {"Before": before, "After": take.after} if draft.change else {"From above": before}
         return {
             name: self.store_picture(draw_plan(world, take.shots[0], shown), f"{uid}-{place}")
