@@ -52,10 +52,8 @@ def places_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: N
 
 
 def heights_seen(pose: Pose, camera: Camera, depth: NDArray[np.float32], where: NDArray[np.bool_]) -> Heights:
-    up, pitch = (
-        (camera.height / 2 - np.nonzero(where)[0] - 0.5) / camera.focal_px,
-        math.radians(pose.pitch_deg),
-    )
+    up = (camera.height / 2 - np.nonzero(where)[0] - 0.5) / camera.focal_px
+    pitch = math.radians(pose.pitch_deg)
     return pose.z + (math.sin(pitch) + up * math.cos(pitch)) * depth[where]
 
 
